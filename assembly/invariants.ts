@@ -1,0 +1,199 @@
+// Walks every structure and the heap between commands, and aborts at the first thing that is wrong.
+
+import {
+  CELL_DEADLINE_SLOT,
+  CELL_ENCODING,
+  CELL_FREQUENCY,
+  CELL_NAME,
+  CELL_TOUCHED_AT,
+  CHUNKED_STRING,
+  DATABASE_COUNT,
+  HASH,
+  INTEGER_SET,
+  LIST,
+  NO_VALUE,
+  SKETCH_STRING,
+  SORTED_SET,
+  TABLE_SET,
+} from "../src/wasm/layout";
+import { bitsetRecount } from "./bitset/api";
+import { Bitset, NOT_FOUND } from "./bitset/bitset";
+import { LONGEST_ARRAY } from "./bitset/chunk";
+import { LONGEST_SPARSE, Sketch } from "./hll/sketch";
+import { Cell, cellOf, valueFootprint } from "./keyspace/cell";
+import { DeadlineQueue } from "./keyspace/deadline-queue";
+import { keyTable, queueAt } from "./keyspace/keyspace";
+import { blockAt, footprint, heapStart, top, usedBytes } from "./memory";
+import { compareName, nameBytes, nameLength } from "./name";
+import { Entry, Node } from "./skiplist/node";
+import { THINNEST_NODE } from "./skiplist/skiplist";
+import { Table } from "./table/table";
+import { Hash } from "./values/hash";
+import { List } from "./values/list";
+import { SortedSet, scoreOf } from "./values/sorted-set";
+
+function checkHeap(): void {
+  let used: f64 = 0;
+  let wasFree = false;
+  let address = heapStart;
+  for (; address < top; address += blockAt(address).size) {
+    const block = blockAt(address);
+    assert(block.size >= 16 && block.followsFree === wasFree, "a block's header is wrong");
+    assert(!(wasFree && block.isFree), "two free blocks touch");
+    wasFree = block.isFree;
+    if (wasFree) assert(load<usize>(address + block.size - 4) === block.size, "a free block's footer is wrong");
+    else used += f64(block.size);
+  }
+  assert(address === top && !wasFree, "the heap does not end in a used block");
+  assert(used === usedBytes(), "the count of used bytes is wrong");
+}
+
+function checkTable(table: Table): void {
+  let total: u32 = 0;
+  for (let index: u32 = 0; index < table.segmentCount; index++) {
+    const segment = table.segment(index);
+    let count: u32 = 0;
+    for (let at: u32 = 0; at < segment.capacity; at++) {
+      const slot = segment.slot(at);
+      if (!slot.name) continue;
+      assert(table.slotOf(slot.name) === slot, "a name cannot be found in its table");
+      count++;
+    }
+    assert(count === segment.count, "a segment's count is wrong");
+    assert(table.isOrdered || count < segment.capacity, "a segment has no empty slot");
+    total += count;
+  }
+  assert(total === table.count, "a table's count is wrong");
+}
+
+function checkBitset(bitset: Bitset): void {
+  let total: u64 = 0;
+  for (let index: u32 = 0; index < bitset.chunkCount; index++) {
+    const chunk = bitset.chunk(index);
+    assert(!index || bitset.chunk(index - 1).key < chunk.key, "chunks are out of order");
+    assert(chunk.count > 0 && chunk.count <= bitset.fullest, "a chunk's count is out of range");
+    total += chunk.count;
+    if (chunk.isDense) {
+      assert(chunk.bits.count() === chunk.count, "a chunk's count is wrong");
+      continue;
+    }
+    assert(chunk.count <= u32(chunk.capacity) && u32(chunk.capacity) <= LONGEST_ARRAY, "an array overflows");
+    for (let at: u32 = 1; at < chunk.count; at++) assert(chunk.at(at - 1) < chunk.at(at), "an array is out of order");
+  }
+  assert(total === bitset.count && f64(total) === bitsetRecount(bitset), "a bitset's count is wrong");
+}
+
+function checkSketch(sketch: Sketch): void {
+  if (sketch.isDense) return;
+  assert(sketch.entryCount <= sketch.capacity && sketch.capacity <= LONGEST_SPARSE, "a sketch overflows");
+  for (let index: u32 = 1; index < sketch.entryCount; index++) {
+    assert(sketch.entry(index - 1) >> 8 < sketch.entry(index) >> 8, "registers are out of order");
+  }
+}
+
+function isBefore(left: Entry, right: Entry): bool {
+  if (left.score !== right.score) return left.score < right.score;
+  return compareName(left.member, nameBytes(right.member), nameLength(right.member)) < 0;
+}
+
+function checkSortedSet(set: SortedSet): void {
+  checkTable(set);
+  const list = set.list;
+  assert(list.count === set.count, "a skiplist and its table disagree");
+  let previous: Entry | null = null;
+  let total: u32 = 0;
+  for (let node: Node | null = list.head; node; node = node.link(0).next) {
+    assert(node.count <= u16(node.capacity) && (node.count > 0 || !set.count), "a node's count is out of range");
+    assert(!node.link(0).next || u32(node.count) >= THINNEST_NODE, "a node is too thin");
+    for (let index: u32 = 0; index < u32(node.count); index++) {
+      const entry = node.entry(index);
+      assert(set.slotOf(entry.member).name === entry.member, "an entry is not in the table");
+      assert(entry.score === scoreOf(entry.member), "an entry's score is stale");
+      assert(!previous || isBefore(previous, entry), "entries are out of order");
+      previous = entry;
+    }
+    total += node.count;
+    for (let level: u32 = 0; level < min(u32(node.height), list.levels); level++) {
+      let span: u32 = 0;
+      let passed: Node | null = node;
+      for (; passed && passed !== node.link(level).next; passed = passed.link(0).next) span += passed.count;
+      assert(passed === node.link(level).next && span === node.link(level).span, "a link is wrong");
+    }
+  }
+  assert(total === list.count, "a skiplist's count is wrong");
+}
+
+function checkHash(hash: Hash): void {
+  checkTable(hash);
+  const deadlines = hash.deadlines;
+  if (!deadlines) return;
+  checkSortedSet(deadlines);
+  for (let node: Node | null = deadlines.list.head; node; node = node.link(0).next) {
+    for (let index: u32 = 0; index < u32(node.count); index++) {
+      assert(hash.slotOf(node.entry(index).member).name, "a deadline outlived its field");
+    }
+  }
+}
+
+function checkValue(cell: Cell): void {
+  const encoding = i32(cell.encoding);
+  const table = changetype<Table>(cell.root);
+  const bitset = changetype<Bitset>(cell.root);
+  assert(encoding !== NO_VALUE, "a key has no value");
+  if (encoding === CHUNKED_STRING || encoding === INTEGER_SET) checkBitset(bitset);
+  else if (encoding === SKETCH_STRING) checkSketch(changetype<Sketch>(cell.root));
+  else if (encoding === TABLE_SET) checkTable(table);
+  else if (encoding === SORTED_SET) checkSortedSet(changetype<SortedSet>(cell.root));
+  else if (encoding === HASH) checkHash(changetype<Hash>(cell.root));
+
+  if (encoding === CHUNKED_STRING && bitset.byteLength < 1 << 29) {
+    assert(bitset.next(bitset.byteLength << 3, true) === NOT_FOUND, "a bit lies past the string's end");
+  }
+  if (encoding === INTEGER_SET) assert(bitset.count, "a set is empty");
+  if (encoding === LIST) assert(changetype<List>(cell.root).count, "a list is empty");
+  if (encoding === TABLE_SET || encoding === SORTED_SET || encoding === HASH) assert(table.count, "a table is empty");
+}
+
+function checkQueue(queue: DeadlineQueue, table: Table): void {
+  for (let slot: u32 = 1; slot <= queue.count; slot++) {
+    const entry = queue.at(slot);
+    assert(load<u32>(entry.slotAddress) === slot, "an owner has lost its deadline");
+    assert(table.slotOf(entry.cell.name).name === entry.cell.name, "a deadline outlived its key");
+    assert(slot === 1 || queue.at(slot >> 1).time <= entry.time, "deadlines are out of order");
+  }
+}
+
+/** Gives the bytes that the keyspace owns. */
+function checkKeyspace(id: u32): f64 {
+  const table = keyTable(id);
+  checkTable(table);
+  checkQueue(queueAt(id, false), table);
+  checkQueue(queueAt(id, true), table);
+  let owned = f64(table.footprint(offsetof<Cell>()) + footprint(queueAt(id, false).entries) + footprint(queueAt(id, true).entries));
+  for (let index: u32 = 0; index < table.segmentCount; index++) {
+    const segment = table.segment(index);
+    for (let at: u32 = 0; at < segment.capacity; at++) {
+      if (!segment.slot(at).name) continue;
+      const cell = cellOf(segment.slot(at).name);
+      assert(u32(cell.keyspace) === id, "a key is in the wrong keyspace");
+      checkValue(cell);
+      owned += valueFootprint(cell);
+    }
+  }
+  return owned;
+}
+
+export function checkInvariants(): void {
+  assert(
+    offsetof<Cell>("touchedAt") === CELL_TOUCHED_AT &&
+      offsetof<Cell>("deadlineSlot") === CELL_DEADLINE_SLOT &&
+      offsetof<Cell>("encoding") === CELL_ENCODING &&
+      offsetof<Cell>("frequency") === CELL_FREQUENCY &&
+      offsetof<Cell>() === CELL_NAME,
+    "the host's layout of a cell is out of date",
+  );
+  checkHeap();
+  let owned: f64 = 0;
+  for (let id = 0; id < DATABASE_COUNT; id++) owned += checkKeyspace(id);
+  assert(owned === usedBytes(), "memory has leaked");
+}

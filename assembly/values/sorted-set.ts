@@ -1,0 +1,109 @@
+// A sorted set: a table from member to [score][name] records, and a skiplist over the same records.
+
+import { SCORE_BYTES } from "../../src/wasm/layout";
+import { hashBytes } from "../hash";
+import { record, reserveEntries, SCORE_PUT } from "../journal";
+import { free } from "../memory";
+import { newName } from "../name";
+import { Node } from "../skiplist/node";
+import { BELOW_BYTES, BELOW_SCORE, Skiplist, step, UP_TO_BYTES, UP_TO_SCORE } from "../skiplist/skiplist";
+import { IGNORE_ORDER, newTable, Table } from "../table/table";
+import { clearOutput, emit } from "../workspace";
+
+@unmanaged
+export class SortedSet extends Table {
+  @inline get list(): Skiplist {
+    return changetype<Skiplist>(changetype<usize>(this) + offsetof<Table>());
+  }
+}
+
+export const SORTED_SET_BYTES: u32 = offsetof<Table>() + offsetof<Skiplist>();
+
+export function scoreOf(member: usize): f64 {
+  return load<f64>(member - SCORE_BYTES);
+}
+
+export function newSortedSet(extraBytes: u32 = 0): usize {
+  const address = newTable(SORTED_SET_BYTES + extraBytes);
+  changetype<SortedSet>(address).list.reset();
+  return address;
+}
+
+export function releaseSortedSet(set: SortedSet): void {
+  set.list.release();
+  set.release(SCORE_BYTES);
+}
+
+export function sortedSetFootprint(set: SortedSet): u64 {
+  return set.list.footprint() + set.footprint(SCORE_BYTES);
+}
+
+/** Frees a record that the table no longer points to. */
+export function discardMember(set: SortedSet, member: usize): void {
+  set.list.remove(scoreOf(member), member);
+  free(member - SCORE_BYTES);
+}
+
+/** Adds a member or changes its score. Its old entry stays in the skiplist until the write commits. */
+export function sortedSetPut(set: SortedSet, bytes: usize, length: u32, score: f64): void {
+  const hash = hashBytes(bytes, length);
+  const slot = set.lookUp(hash, bytes, length);
+  const old = slot.name;
+  reserveEntries(1);
+  if (!old) set.reserve(hash, IGNORE_ORDER);
+  const member = newName(bytes, length, SCORE_BYTES);
+  store<f64>(member - SCORE_BYTES, score);
+  if (old) slot.name = member;
+  else set.insert(hash, member);
+  record(SCORE_PUT, changetype<usize>(set), member, old);
+  set.list.insert(score, member);
+}
+
+export function sortedSetRemove(set: SortedSet, bytes: usize, length: u32): bool {
+  const slot = set.find(bytes, length);
+  const member = slot.name;
+  if (!member) return false;
+  set.remove(slot);
+  discardMember(set, member);
+  return true;
+}
+
+export function sortedSetRank(set: SortedSet, member: usize): u32 {
+  return set.list.countUpTo(scoreOf(member), member) - 1;
+}
+
+/** How many members score below `score`, or no more than it if `inclusive`. */
+export function sortedSetCountToScore(set: SortedSet, score: f64, inclusive: bool): u32 {
+  if (!set.list.count) return 0;
+  return inclusive ? set.list.search(UP_TO_SCORE, score, 0, 0) : set.list.search(BELOW_SCORE, score, 0, 0);
+}
+
+/** The same by bytes, for sets whose scores are all equal. */
+export function sortedSetCountToBytes(set: SortedSet, bytes: usize, length: u32, inclusive: bool): u32 {
+  return set.list.search(inclusive ? UP_TO_BYTES : BELOW_BYTES, 0, bytes, length);
+}
+
+/** Outputs `count` members from `rank` on. */
+export function sortedSetRange(set: SortedSet, rank: u32, count: u32): void {
+  clearOutput();
+  let index = set.list.seek(rank);
+  for (let node: Node | null = step(0).node; node && count; node = node.link(0).next) {
+    for (; index < u32(node.count) && count; index++, count--) emit(node.entry(index).member);
+    index = 0;
+  }
+}
+
+export function sortedSetRemoveRange(set: SortedSet, rank: u32, count: u32): void {
+  while (count) {
+    const index = set.list.seek(rank);
+    const node = step(0).node;
+    const taken = min(count, u32(node.count) - index);
+    for (let at = index; at < index + taken; at++) {
+      const member = node.entry(at).member;
+      set.remove(set.slotOf(member));
+      free(member - SCORE_BYTES);
+    }
+    set.list.cut(index, taken);
+    count -= taken;
+  }
+}

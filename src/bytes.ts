@@ -1,0 +1,42 @@
+/** A byte string in whichever form is at hand: text stands for its UTF-8, a number for its decimal text. */
+export type Bulk = string | number | Uint8Array;
+
+export const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+const ASCII = /^\p{ASCII}*$/u;
+const ARGUMENTS_A_CALL = 4096;
+
+export const isAscii = (text: string): boolean => ASCII.test(text);
+
+export function toBytes(value: Bulk): Uint8Array {
+  return typeof value === "object" ? value : encoder.encode(String(value));
+}
+
+/** Invalid UTF-8 becomes U+FFFD. */
+export function toText(value: Bulk): string {
+  return typeof value === "object" ? decoder.decode(value) : String(value);
+}
+
+/** One character a byte, so that equal bytes give equal strings and strings sort as the bytes do. */
+export function toBinaryString(value: Bulk): string {
+  if (typeof value === "number" || (typeof value === "string" && isAscii(value))) return String(value);
+  const bytes = toBytes(value);
+  let text = "";
+  for (let at = 0; at < bytes.length; at += ARGUMENTS_A_CALL) {
+    text += String.fromCharCode(...bytes.subarray(at, at + ARGUMENTS_A_CALL));
+  }
+  return text;
+}
+
+export function sameBytes(left: Bulk, right: Bulk): boolean {
+  if (left === right) return true;
+  const a = toBytes(left);
+  const b = toBytes(right);
+  return a.length === b.length && a.every((byte, index) => byte === b[index]);
+}
+
+/** For an argument that is kept after the call returns, when the caller may reuse its buffer. */
+export function detach(value: Bulk): Bulk {
+  return typeof value === "object" ? new Uint8Array(value) : value;
+}

@@ -1,0 +1,233 @@
+import type { Bulk } from "../bytes.js";
+import { outOfMemory, replyTooLarge } from "../errors.js";
+import { MAX_DATA_BYTES, MAX_REPLY_BYTES } from "../limits.js";
+import type { ReplyError } from "../reply-error.js";
+import { Core, MemoryFull, ReadTooLarge } from "../wasm/core.js";
+import { DATABASE_COUNT } from "../wasm/layout.js";
+import type { Cell } from "../wasm/records.js";
+import { Clock } from "./clock.js";
+import { type Args, type Command, GROW, keysOf, READ, WRITE } from "./command.js";
+import { Database } from "./database.js";
+import { Eviction } from "./eviction.js";
+import { Expiry } from "./expiry.js";
+import { Feed } from "./feed.js";
+import { Keyspace } from "./keyspace.js";
+import type { Session } from "./session.js";
+import type { Result } from "./shape.js";
+
+const COMMANDS_A_SWEEP = 16;
+/** Kept free under an eviction policy, so that ordinary writes fit at the first try. */
+const MOST_HEADROOM = 4096;
+const LEAST_READ_SPACE = 2 ** 20;
+
+export const newStats = () => ({
+  commands: 0,
+  keyspaceHits: 0,
+  keyspaceMisses: 0,
+  expiredKeys: 0,
+  expiredFields: 0,
+  evictedKeys: 0,
+});
+
+const sizeOf = (args: Args): number =>
+  args.reduce<number>((total, arg) => total + (typeof arg === "number" ? 0 : arg.length), 0);
+
+/** The data and everything that keeps it. It runs one command at a time, all or nothing. */
+export class Engine {
+  readonly core = new Core();
+  readonly clock: Clock;
+  readonly feed = new Feed();
+  readonly expiry = new Expiry(this);
+  readonly eviction = new Eviction(this);
+  readonly databases: readonly Database[];
+  stats = newStats();
+  /** Rises with every change that a command announces. */
+  changes = 0;
+  /** While true, keys whose time is up are hidden but not deleted: the primary decides. */
+  isReplica = false;
+  /** While set, writes get this error, unless they are replayed. */
+  writeRefusal: (() => ReplyError) | undefined = undefined;
+  /** True while a command from a log or a primary runs: nothing expires, and `maxmemory` does not apply. */
+  isReplaying = false;
+  /** True while a command that only reads runs. */
+  isReading = false;
+
+  private maxBytes = 0;
+  private commandsUntilSweep = COMMANDS_A_SWEEP;
+  /** What the running command gives the feed in place of itself. */
+  private rewritten: (readonly Bulk[])[] | undefined = undefined;
+
+  constructor(now?: () => number) {
+    this.clock = new Clock(now);
+    this.databases = Array.from(
+      { length: DATABASE_COUNT },
+      (_, index) => new Database(this, index, new Keyspace(this.core, index)),
+    );
+  }
+
+  get usedBytes(): number {
+    return this.core.wasm.usedBytes();
+  }
+
+  /** 0 is no limit. */
+  get maxmemory(): number {
+    return this.maxBytes;
+  }
+
+  set maxmemory(bytes: number) {
+    this.maxBytes = bytes;
+    this.core.setLimit(this.limit);
+  }
+
+  private get limit(): number {
+    return Math.min(this.maxBytes || Infinity, MAX_DATA_BYTES);
+  }
+
+  /** Whether a deadline means "delete now". A replayed write keeps its key, for later writes to find. */
+  hasPassed(deadline: number | bigint): boolean {
+    return !this.isReplaying && deadline <= this.clock.now();
+  }
+
+  /** Gives the feed this in place of the running command. It may be called more than once. */
+  feedAs(command: readonly Bulk[]): void {
+    if (!this.feed.isActive) return;
+    this.rewritten ??= [];
+    this.rewritten.push(command);
+  }
+
+  /** Runs a command whose arity is right, and hands its writes to the feed. */
+  execute(session: Session, command: Command, args: Args): Result {
+    this.clock.release();
+    this.isReplaying = session.isReplaying;
+    try {
+      if (--this.commandsUntilSweep === 0) this.paySweep();
+      return this.run(session, command, args);
+    } finally {
+      if (this.feed.isActive) this.feed.flush();
+    }
+  }
+
+  /** The same, for one command of a transaction. */
+  run(session: Session, command: Command, args: Args): Result {
+    const { core } = this;
+    const changesBefore = this.changes;
+    this.stats.commands++;
+    this.isReading = (command.flags & READ) !== 0;
+    core.readAllowance = MAX_REPLY_BYTES;
+    if (this.maxBytes !== 0 || this.writeRefusal !== undefined) this.admit(session, command, args);
+    let result: Result;
+    try {
+      if ((command.flags & GROW) === WRITE) core.prepareToStage(args);
+      result = command.run(session, args);
+    } catch (thrown) {
+      result = this.recover(thrown, session, command, args);
+    }
+    core.finish();
+    if (this.feed.isActive && this.changes !== changesBefore) this.feedCommand(session, command, args);
+    return result;
+  }
+
+  /** Throws if a write must be refused before it starts. */
+  admit(session: Session, command: Command, args: Args): void {
+    if (this.isReplaying) return;
+    if (command.flags & WRITE && this.writeRefusal) throw this.writeRefusal();
+    if (this.maxBytes === 0) return;
+    const { limit, usedBytes } = this;
+    this.core.readAllowance = this.readSpace();
+    const headroom = this.eviction.policy === "noeviction" ? 0 : Math.min(MOST_HEADROOM, limit / 64);
+    if ((command.flags & GROW) !== GROW || usedBytes <= limit - headroom) return;
+    this.evictFor(session, command, args, limit - 2 * headroom);
+    if (this.usedBytes > limit) throw outOfMemory();
+  }
+
+  /** Runs work that is no command, such as loading, saving or an idle sweep, all or nothing. */
+  maintain<T>(work: () => T, isReplaying = false): T {
+    this.clock.release();
+    this.isReplaying = isReplaying;
+    this.isReading = false;
+    this.core.readAllowance = Infinity;
+    try {
+      return work();
+    } catch (thrown) {
+      this.rollBack();
+      throw thrown instanceof MemoryFull ? outOfMemory() : thrown;
+    } finally {
+      this.core.finish();
+      this.feed.flush();
+    }
+  }
+
+  private paySweep(): void {
+    this.commandsUntilSweep = COMMANDS_A_SWEEP;
+    if (this.expiry.isInUse) this.maintain(() => this.expiry.sweep(), this.isReplaying);
+  }
+
+  /** Under `maxmemory`, how much a read may build or copy out: a sparse value can stand for far more. */
+  private readSpace(): number {
+    return Math.min(MAX_REPLY_BYTES, Math.max(this.limit, this.usedBytes, LEAST_READ_SPACE));
+  }
+
+  private rollBack(): void {
+    this.core.wasm.rollBack();
+    this.core.finish();
+    this.rewritten = undefined;
+    for (const { keyspace } of this.databases) keyspace.forgetLastKey();
+  }
+
+  /** Undoes a command that threw. If it only lacked memory, finds some and runs it again. */
+  private recover(firstThrown: unknown, session: Session, command: Command, args: Args): Result {
+    const borrows = this.isReplaying || !(command.flags & WRITE);
+    let thrown = firstThrown;
+    for (let attempt = 0; ; attempt++) {
+      const reached = this.usedBytes;
+      this.rollBack();
+      if (thrown instanceof ReadTooLarge) {
+        throw this.maxBytes === 0 ? replyTooLarge(`${MAX_REPLY_BYTES} bytes`) : outOfMemory();
+      }
+      if (!(thrown instanceof MemoryFull)) throw thrown;
+      const needed = Math.max(0, reached - this.usedBytes) + thrown.bytes;
+      if (borrows ? attempt > 0 : !this.makeRoom(needed, attempt, session, command, args)) throw outOfMemory();
+      try {
+        this.core.readAllowance = this.readSpace();
+        if (borrows) this.core.setLimit(this.isReplaying ? MAX_DATA_BYTES : this.usedBytes + this.readSpace());
+        return command.run(session, args);
+      } catch (thrownAgain) {
+        thrown = thrownAgain;
+      } finally {
+        this.core.setLimit(this.limit);
+      }
+    }
+  }
+
+  /** Tells whether it freed anything. It evicts nothing for a write that could never fit. */
+  private makeRoom(needed: number, attempt: number, session: Session, command: Command, args: Args): boolean {
+    const { limit, usedBytes } = this;
+    if (needed > limit || sizeOf(args) > limit) return false;
+    // What a write had reached when it failed is only a part of what it needs, so the guess grows.
+    const wanted = (attempt === 0 ? needed : needed * 1.5) + 64;
+    const target = Math.min(limit - wanted, usedBytes - 1);
+    this.evictFor(session, command, args, target);
+    return this.usedBytes < usedBytes;
+  }
+
+  /** Spares the command's own keys, or it would run on data that vanished under it. */
+  private evictFor(session: Session, command: Command, args: Args, target: number): void {
+    const { core } = this;
+    core.readAllowance = Infinity;
+    try {
+      const spared = new Set<Cell>(keysOf(command, args).map((key) => session.db.keyspace.find(key)));
+      this.eviction.shrinkTo(target, spared);
+    } catch (thrown) {
+      if (!(thrown instanceof MemoryFull)) throw thrown;
+    }
+    core.finish();
+    core.readAllowance = this.readSpace();
+  }
+
+  private feedCommand(session: Session, command: Command, args: Args): void {
+    // EXEC's commands have each fed themselves.
+    if (!(command.flags & (WRITE | READ))) return;
+    for (const write of this.rewritten ?? [[command.name, ...args]]) this.feed.add(session.db.index, write);
+    this.rewritten = undefined;
+  }
+}

@@ -1,0 +1,118 @@
+import { type Cell, frequencyOf, keyOf, setFrequency, setTouchedAt, touchedAt } from "../wasm/records.js";
+import type { Database } from "./database.js";
+import type { Engine } from "./engine.js";
+
+export const POLICIES = [
+  "volatile-lru",
+  "volatile-lfu",
+  "volatile-random",
+  "volatile-ttl",
+  "allkeys-lru",
+  "allkeys-lfu",
+  "allkeys-random",
+  "noeviction",
+] as const;
+
+/** What to do when a write does not fit under `maxmemory`. The names and meanings are Redis's. */
+export type MaxmemoryPolicy = (typeof POLICIES)[number];
+
+/** Redis looks at 5 and keeps a pool. A larger sample does as well with no state. */
+const SAMPLE_SIZE = 16;
+// Redis's defaults for its logarithmic counter.
+const NEW_KEY_FREQUENCY = 5;
+const LOG_FACTOR = 10;
+const DECAY_MILLISECONDS = 60_000;
+const HIGHEST_FREQUENCY = 255;
+
+/** Keeps track of how keys are used, and chooses which to give up. */
+export class Eviction {
+  private policyName: MaxmemoryPolicy = "noeviction";
+  countsUses = false;
+
+  constructor(private readonly engine: Engine) {}
+
+  get policy(): MaxmemoryPolicy {
+    return this.policyName;
+  }
+
+  set policy(policy: MaxmemoryPolicy) {
+    this.policyName = policy;
+    this.countsUses = policy.endsWith("lfu");
+  }
+
+  welcome(cell: Cell): void {
+    const { core, clock } = this.engine;
+    setTouchedAt(core, cell, clock.stamp());
+    setFrequency(core, cell, NEW_KEY_FREQUENCY);
+  }
+
+  touch(cell: Cell): void {
+    const { core, clock } = this.engine;
+    if (this.countsUses) this.countUse(cell);
+    setTouchedAt(core, cell, clock.stamp());
+  }
+
+  idleMilliseconds(cell: Cell): number {
+    return this.engine.clock.since(touchedAt(this.engine.core, cell));
+  }
+
+  /** The logarithmic count of uses, less one for each idle minute. */
+  frequency(cell: Cell): number {
+    const decay = Math.floor(this.idleMilliseconds(cell) / DECAY_MILLISECONDS);
+    return Math.max(0, frequencyOf(this.engine.core, cell) - decay);
+  }
+
+  /** Evicts until no more than `bytes` are used, never the `spared` keys. False if it cannot get there. */
+  shrinkTo(bytes: number, spared: ReadonlySet<Cell>): boolean {
+    const { core, expiry, stats } = this.engine;
+    while (core.wasm.usedBytes() > bytes && expiry.sweep());
+    while (core.wasm.usedBytes() > bytes) {
+      const victim = this.policy === "noeviction" ? undefined : this.choose(spared);
+      if (!victim) return false;
+      victim.database.drop(keyOf(core, victim.cell), victim.cell);
+      stats.evictedKeys++;
+    }
+    return true;
+  }
+
+  private countUse(cell: Cell): void {
+    const frequency = this.frequency(cell);
+    const odds = Math.max(0, frequency - NEW_KEY_FREQUENCY) * LOG_FACTOR + 1;
+    const rises = frequency < HIGHEST_FREQUENCY && Math.random() * odds < 1;
+    setFrequency(this.engine.core, cell, frequency + Number(rises));
+  }
+
+  /** The key that is worth least goes first. */
+  private worth(database: Database, cell: Cell): number {
+    if (this.policy === "volatile-ttl") return Number(database.deadline(cell));
+    // The least of as many draws as there are keys, so that larger databases lose more.
+    if (this.policy.endsWith("random")) return -Math.log(1 - Math.random()) / database.keyspace.size;
+    const stamp = touchedAt(this.engine.core, cell);
+    // Among keys of one frequency, the one idle longest.
+    return this.countsUses ? this.frequency(cell) * 2 ** 40 + stamp : stamp;
+  }
+
+  private choose(spared: ReadonlySet<Cell>): { database: Database; cell: Cell } | undefined {
+    const onlyVolatile = this.policy.startsWith("volatile");
+    const sampleSize = this.policy.endsWith("random") ? 1 : SAMPLE_SIZE;
+    let victim: { database: Database; cell: Cell } | undefined;
+    let lowest = Infinity;
+    for (const database of this.engine.databases) {
+      const { keyspace } = database;
+      const count = onlyVolatile ? keyspace.volatileCount : keyspace.size;
+      if (count === 0) continue;
+      const consider = (cell: Cell): boolean => {
+        if (spared.has(cell)) return false;
+        const worth = this.worth(database, cell);
+        if (worth < lowest) [lowest, victim] = [worth, { database, cell }];
+        return true;
+      };
+      let considered = Number(this.policy === "volatile-ttl" && consider(keyspace.due(false, Infinity))) * sampleSize;
+      // Enough draws to find the one key that is not spared, if there is one.
+      for (let draws = SAMPLE_SIZE * (spared.size + 1); draws > 0 && considered < sampleSize; draws--) {
+        considered += Number(consider(keyspace.sample(onlyVolatile)));
+      }
+    }
+    return victim;
+  }
+}

@@ -1,0 +1,39 @@
+import type { Bulk } from "../bytes.js";
+
+export interface Write {
+  readonly database: number;
+  /** A deterministic command, name first. Bytes in it are good only while the listener runs. */
+  readonly command: readonly Bulk[];
+}
+
+/** Gets all the writes of one command or transaction, which must be applied together or not at all. */
+export type FeedListener = (writes: readonly Write[]) => void;
+
+/** The stream of writes that logs and replicas read. Callers check `isActive` before they build one. */
+export class Feed {
+  isActive = false;
+  private listeners: readonly FeedListener[] = [];
+  private pending: Write[] = [];
+
+  /** Gives a function that stops the listening. */
+  listen(listener: FeedListener): () => void {
+    this.setListeners([...this.listeners, listener]);
+    return () => this.setListeners(this.listeners.filter((each) => each !== listener));
+  }
+
+  add(database: number, command: readonly Bulk[]): void {
+    this.pending.push({ database, command });
+  }
+
+  flush(): void {
+    const writes = this.pending;
+    if (writes.length === 0) return;
+    this.pending = [];
+    for (const listener of this.listeners) listener(writes);
+  }
+
+  private setListeners(listeners: readonly FeedListener[]): void {
+    this.listeners = listeners;
+    this.isActive = listeners.length > 0;
+  }
+}

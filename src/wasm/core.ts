@@ -1,0 +1,174 @@
+import { type Bulk, encoder, toBytes } from "../bytes.js";
+import { stringTooLong } from "../errors.js";
+import { MAX_DATA_BYTES, MAX_STRING_BYTES } from "../limits.js";
+import type { Address, CoreExports } from "./exports.js";
+import { instantiate } from "./instantiate.js";
+import { LONG_NAME, STAGE_BYTES } from "./layout.js";
+
+/** Thrown through the core when an allocation does not fit. Not an Error, which would record a stack. */
+export class MemoryFull {
+  constructor(readonly bytes: number) {}
+}
+
+/** Thrown when a command has read more out of linear memory than `readAllowance`. */
+export class ReadTooLarge {}
+
+/** Up to this length, a loop over characters beats TextEncoder and TextDecoder. */
+const SHORT_TEXT = 64;
+const MAX_UTF8_BYTES_A_UNIT = 3;
+
+const charCodes = Array.from({ length: SHORT_TEXT + 1 }, (_, length) => Array.from({ length }, () => 0));
+
+/** One instance of the wasm core, and the way bytes get into and out of it. */
+export class Core {
+  readonly wasm: CoreExports;
+  bytes!: Uint8Array;
+  view!: DataView;
+  /** Where the last call of `stage` put its bytes. */
+  staged: Address = 0;
+  /** Long values that may still be read. It stops a small command from asking for terabytes. */
+  readAllowance = Infinity;
+
+  readonly firstStage: Address;
+  readonly secondStage: Address;
+  readonly union: Address;
+  private readonly output: Address;
+  private readonly unfinished: Address;
+  private limit = 0;
+  /** The first stage's stand-in for long arguments. */
+  private loan: Address = 0;
+  private loanBytes = 0;
+
+  constructor() {
+    this.wasm = instantiate({
+      full(bytes) {
+        throw new MemoryFull(bytes);
+      },
+      grew: () => this.attach(),
+    });
+    this.firstStage = this.wasm.firstStage.value;
+    this.secondStage = this.wasm.secondStage.value;
+    this.union = this.wasm.union.value;
+    this.output = this.wasm.output.value;
+    this.unfinished = this.wasm.unfinished.value;
+    this.attach();
+    this.setLimit(MAX_DATA_BYTES);
+  }
+
+  setLimit(bytes: number): void {
+    this.limit = bytes;
+    this.wasm.setLimit(bytes);
+  }
+
+  /** Commits the journal, and frees drafts and working space. */
+  finish(): void {
+    if (this.bytes[this.unfinished] === 0) return;
+    this.wasm.finish();
+    this.loanBytes = 0;
+  }
+
+  /** Copies a value into linear memory, at `staged`, and gives its length. */
+  stage(value: Bulk, buffer: Address = this.firstStage): number {
+    const text = typeof value === "number" ? String(value) : value;
+    if (typeof text === "string" && text.length <= SHORT_TEXT) {
+      const { bytes } = this;
+      const { length } = text;
+      let seen = 0;
+      for (let index = 0; index < length; index++) {
+        const code = text.charCodeAt(index);
+        bytes[buffer + index] = code;
+        seen |= code;
+      }
+      this.staged = buffer;
+      if (seen < 0x80) return length;
+    }
+    return this.stageAny(text, buffer);
+  }
+
+  /** Makes sure that staging any of these cannot fail, before steps that a rollback would not undo. */
+  prepareToStage(values: readonly Bulk[]): void {
+    for (const value of values) {
+      if (typeof value !== "number" && value.length * MAX_UTF8_BYTES_A_UNIT > STAGE_BYTES) this.stage(value);
+    }
+  }
+
+  /** Copies bytes out: as a string if they are short and ASCII, since that is exact and far cheaper. */
+  read(address: Address, length: number): string | Uint8Array {
+    if (length <= SHORT_TEXT) {
+      const { bytes } = this;
+      const codes = charCodes[length];
+      let seen = 0;
+      for (let index = 0; index < length; index++) {
+        const code = bytes[address + index];
+        codes[index] = code;
+        seen |= code;
+      }
+      if (seen < 0x80) return String.fromCharCode.apply(null, codes);
+    }
+    this.chargeRead(length);
+    return this.bytes.slice(address, address + length);
+  }
+
+  chargeRead(length: number): void {
+    this.readAllowance -= length;
+    if (this.readAllowance < 0) throw new ReadTooLarge();
+  }
+
+  /** A window on linear memory, good until the next call into the core. */
+  window(address: Address, length: number): Uint8Array {
+    return this.bytes.subarray(address, address + length);
+  }
+
+  nameLength(name: Address): number {
+    const first = this.bytes[name];
+    return first < LONG_NAME ? first : this.view.getUint32(name + 1, true);
+  }
+
+  nameBytes(name: Address): Address {
+    return name + (this.bytes[name] < LONG_NAME ? 1 : 5);
+  }
+
+  readName(name: Address): string | Uint8Array {
+    return this.read(this.nameBytes(name), this.nameLength(name));
+  }
+
+  /** The results of the last scan or range. */
+  takeOutput(): number[] {
+    const { view, output } = this;
+    const results = new Array<number>(view.getUint32(output, true));
+    for (let index = 0; index < results.length; index++) {
+      results[index] = view.getUint32(output + 4 + index * 4, true);
+    }
+    return results;
+  }
+
+  /** Room for `length` bytes of arguments until the command ends. */
+  room(length: number, buffer: Address = this.firstStage): Address {
+    if (length <= STAGE_BYTES) return buffer;
+    if (buffer !== this.firstStage) return this.wasm.borrow(length) >>> 0;
+    if (length > this.loanBytes) {
+      this.loan = this.wasm.borrow(length) >>> 0;
+      this.loanBytes = length;
+    }
+    return this.loan;
+  }
+
+  private stageAny(value: string | Uint8Array, buffer: Address): number {
+    if (typeof value === "string" && value.length * MAX_UTF8_BYTES_A_UNIT <= STAGE_BYTES) {
+      this.staged = buffer;
+      return encoder.encodeInto(value, this.window(buffer, STAGE_BYTES)).written;
+    }
+    const bytes = toBytes(value);
+    if (bytes.length > MAX_STRING_BYTES) throw stringTooLong();
+    if (bytes.length > Math.max(this.limit, STAGE_BYTES)) throw new MemoryFull(bytes.length);
+    this.staged = this.room(bytes.length, buffer);
+    this.bytes.set(bytes, this.staged);
+    return bytes.length;
+  }
+
+  private attach(): void {
+    const { buffer } = this.wasm.memory;
+    this.bytes = new Uint8Array(buffer);
+    this.view = new DataView(buffer);
+  }
+}
