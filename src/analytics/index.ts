@@ -1,0 +1,12 @@
+export { Analytics } from "./analytics.js";
+export type {
+  AnalyticsEvent,
+  AnalyticsOptions,
+  Cohort,
+  Counting,
+  DayRange,
+  ItemCount,
+  Period,
+  Selection,
+  SeriesRow,
+} from "./types.js";

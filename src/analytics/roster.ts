@@ -1,0 +1,41 @@
+import { shardOf } from "./keys.js";
+
+/** V8 keeps a substring this long as a view, which would pin the whole text that it was cut from. */
+const SHORTEST_VIEW = 13;
+const detached = (name: string): string =>
+  name.length < SHORTEST_VIEW ? name : [name[0], name.slice(1)].join("");
+
+/** Numbers the names that one call meets, so that an event costs one lookup and a batch holds only integers. */
+export class Roster {
+  readonly names: string[] = [];
+  readonly #shards: number[] = [];
+  readonly #numbers = new Map<string, number>();
+  readonly #shardCount: number;
+
+  constructor(shardCount: number) {
+    this.#shardCount = shardCount;
+  }
+
+  numberOf(name: string): number {
+    return this.#numbers.get(name) ?? this.#add(detached(name));
+  }
+
+  shardOf(number: number): number {
+    return this.#shardCount === 1 ? 0 : this.#shards[number];
+  }
+
+  /** The given numbers, as one list a shard. */
+  byShard(numbers: number[]): number[][] {
+    if (this.#shardCount === 1) return [numbers];
+    const lists = Array.from({ length: this.#shardCount }, (): number[] => []);
+    for (const number of numbers) lists[this.#shards[number]].push(number);
+    return lists;
+  }
+
+  #add(name: string): number {
+    const number = this.names.push(name) - 1;
+    this.#numbers.set(name, number);
+    if (this.#shardCount > 1) this.#shards.push(shardOf(name, this.#shardCount));
+    return number;
+  }
+}
