@@ -1,0 +1,209 @@
+import { type Bulk, encoder } from "../bytes.js";
+import { bulk, type Result, type Shape, Shaped } from "../engine/shape.js";
+import { formatDouble } from "../numbers/double.js";
+
+export type Protocol = 2 | 3;
+
+const code = (character: string): number => character.charCodeAt(0);
+const CR = code("\r");
+const LF = code("\n");
+const ZERO = code("0");
+const STATUS = code("+");
+const ERROR = code("-");
+const INTEGER = code(":");
+const DOUBLE = code(",");
+const NULL = code("_");
+const BULK = code("$");
+const VERBATIM = code("=");
+const ARRAY = code("*");
+const SET = code("~");
+const MAP = code("%");
+const PUSH = code(">");
+
+/** Up to this length, a loop over characters beats TextEncoder. */
+const SHORT_TEXT = 64;
+/** A marker, the digits of a 32-bit number, and CRLF. */
+const HEADER_BYTES = 13;
+const SMALLEST_BUFFER = 256;
+const USUAL_BUFFER = 16 * 1024;
+const LARGEST_KEPT_BUFFER = 2 ** 20;
+const NO_BYTES = new Uint8Array(0);
+
+const oneLine = (text: string): string => text.replace(/[\r\n]/g, " ");
+
+/** A result that is RESP already: any number of frames, as SUBSCRIBE gives. */
+export class Frames extends Shaped {
+  constructor(readonly bytes: Uint8Array) {
+    super(bulk, bytes);
+  }
+}
+
+/** Gathers replies or commands as RESP, until `take` hands them over in one piece. */
+export class RespWriter {
+  private bytes = NO_BYTES;
+  private start = 0;
+  private at = 0;
+
+  constructor(public protocol: Protocol = 2) {}
+
+  /** The bytes written since the last `take`. */
+  get length(): number {
+    return this.at - this.start;
+  }
+
+  /** What has been written. It is never overwritten, so it may wait in a socket's queue. */
+  take(): Uint8Array {
+    const taken = this.bytes.subarray(this.start, this.at);
+    if (this.bytes.length > LARGEST_KEPT_BUFFER) {
+      this.bytes = NO_BYTES;
+      this.at = 0;
+    }
+    this.start = this.at;
+    return taken;
+  }
+
+  command(parts: readonly Bulk[]): void {
+    this.header(ARRAY, parts.length);
+    for (let index = 0; index < parts.length; index++) this.bulk(parts[index]);
+  }
+
+  reply(shape: Shape, result: Result): void {
+    if (typeof result !== "object" || result instanceof Uint8Array) this.scalar(shape, result);
+    else if (result === null) this.nil(shape);
+    else if (Array.isArray(result)) this.aggregate(shape, result);
+    else if (result instanceof Frames) this.raw(result.bytes);
+    else if (result instanceof Shaped) this.reply(result.shape, result.value);
+    else this.line(ERROR, oneLine(result.message));
+  }
+
+  /** A message that answers no command. Its items are bulk strings unless they are Shaped. */
+  push(items: readonly Result[]): void {
+    this.header(this.protocol === 3 ? PUSH : ARRAY, items.length);
+    for (const item of items) this.reply(bulk, item);
+  }
+
+  /** Bytes, or the UTF-8 of text, with no framing. */
+  raw(value: string | Uint8Array): void {
+    const bytes = typeof value === "string" ? encoder.encode(value) : value;
+    this.reserve(bytes.length);
+    this.bytes.set(bytes, this.at);
+    this.at += bytes.length;
+  }
+
+  private scalar({ kind }: Shape, value: Bulk | bigint): void {
+    if (kind === "integer" || kind === "counter") {
+      if (typeof value === "number" && value >>> 0 === value) this.header(INTEGER, value);
+      else this.line(INTEGER, String(typeof value === "number" ? BigInt(value) : value));
+    } else if (kind === "status" && typeof value === "string") {
+      this.line(STATUS, value === "OK" ? value : oneLine(value));
+    } else if (kind === "double" && typeof value !== "object") {
+      const text = typeof value === "number" ? formatDouble(value) : String(value);
+      if (this.protocol === 3) this.line(DOUBLE, text);
+      else this.bulk(text);
+    } else if (kind === "verbatim" && this.protocol === 3 && typeof value === "string") {
+      this.blob(VERBATIM, encoder.encode(`txt:${value}`));
+    } else {
+      this.bulk(typeof value === "bigint" ? String(value) : value);
+    }
+  }
+
+  private nil(shape: Shape): void {
+    if (this.protocol === 3) this.line(NULL, "");
+    else this.line("of" in shape || "first" in shape || "items" in shape ? ARRAY : BULK, "-1");
+  }
+
+  private aggregate(shape: Shape, items: readonly Result[]): void {
+    const isResp3 = this.protocol === 3;
+    const { length } = items;
+    if (shape.kind === "map" || shape.kind === "pairs") {
+      this.header(isResp3 && shape.kind === "map" ? MAP : ARRAY, isResp3 ? length / 2 : length);
+      const nests = isResp3 && shape.kind === "pairs";
+      for (let index = 0; index < length; index += 2) {
+        if (nests) this.header(ARRAY, 2);
+        this.reply(shape.first, items[index]);
+        this.reply(shape.second, items[index + 1]);
+      }
+    } else if (shape.kind === "tuple") {
+      this.header(ARRAY, length);
+      for (let index = 0; index < length; index++) this.reply(shape.items[index], items[index]);
+    } else {
+      this.header(isResp3 && shape.kind === "set" ? SET : ARRAY, length);
+      const each = "of" in shape ? shape.of : shape;
+      for (let index = 0; index < length; index++) this.reply(each, items[index]);
+    }
+  }
+
+  private bulk(value: Bulk): void {
+    if (typeof value === "object") {
+      this.blob(BULK, value);
+      return;
+    }
+    const text = typeof value === "number" ? String(value) : value;
+    if (text.length <= SHORT_TEXT) {
+      const before = this.length;
+      this.header(BULK, text.length);
+      if (this.asciiLine(text)) return;
+      this.at = this.start + before;
+    }
+    this.blob(BULK, encoder.encode(text));
+  }
+
+  private blob(marker: number, bytes: Uint8Array): void {
+    this.reserve(HEADER_BYTES + bytes.length + 2);
+    this.header(marker, bytes.length);
+    this.raw(bytes);
+    this.asciiLine("");
+  }
+
+  private line(marker: number, text: string): void {
+    this.reserve(1);
+    this.bytes[this.at++] = marker;
+    if (!this.asciiLine(text)) this.raw(`${text}\r\n`);
+  }
+
+  /** Writes the text and CRLF, or nothing if the text is not ASCII. */
+  private asciiLine(text: string): boolean {
+    const { length } = text;
+    this.reserve(length + 2);
+    const { bytes, at } = this;
+    let seen = 0;
+    for (let index = 0; index < length; index++) {
+      const unit = text.charCodeAt(index);
+      bytes[at + index] = unit;
+      seen |= unit;
+    }
+    if (seen >= 0x80) return false;
+    bytes[at + length] = CR;
+    bytes[at + length + 1] = LF;
+    this.at = at + length + 2;
+    return true;
+  }
+
+  private header(marker: number, count: number): void {
+    this.reserve(HEADER_BYTES);
+    const { bytes, at } = this;
+    let digits = 1;
+    for (let bound = 10; bound <= count; bound *= 10) digits++;
+    bytes[at] = marker;
+    for (let place = digits, rest = count; place > 0; place--, rest = (rest / 10) >>> 0) {
+      bytes[at + place] = ZERO + (rest % 10);
+    }
+    bytes[at + digits + 1] = CR;
+    bytes[at + digits + 2] = LF;
+    this.at = at + digits + 3;
+  }
+
+  private reserve(more: number): void {
+    if (this.at + more > this.bytes.length) this.grow(more);
+  }
+
+  private grow(more: number): void {
+    const { length } = this;
+    const usual = Math.max(SMALLEST_BUFFER, Math.min(2 * this.bytes.length, USUAL_BUFFER));
+    const grown = new Uint8Array(Math.max(usual, 2 * length + more));
+    grown.set(this.bytes.subarray(this.start, this.at));
+    this.bytes = grown;
+    this.start = 0;
+    this.at = length;
+  }
+}
