@@ -14,6 +14,7 @@ import { Feed } from "./feed.js";
 import { Keyspace } from "./keyspace.js";
 import type { Session } from "./session.js";
 import type { Result } from "./shape.js";
+import type { Storage } from "./storage.js";
 
 const COMMANDS_A_SWEEP = 16;
 /** Kept free under an eviction policy, so that ordinary writes fit at the first try. */
@@ -47,6 +48,8 @@ export class Engine {
   isReplica = false;
   /** While set, writes get this error, unless they are replayed. */
   writeRefusal: (() => ReplyError) | undefined = undefined;
+  /** Undefined while the data lives only in memory. */
+  storage: Storage | undefined = undefined;
   /** True while a command from a log or a primary runs: nothing expires, and `maxmemory` does not apply. */
   isReplaying = false;
   /** True while a command that only reads runs. */
@@ -99,11 +102,17 @@ export class Engine {
   execute(session: Session, command: Command, args: Args): Result {
     this.clock.release();
     this.isReplaying = session.isReplaying;
+    const changesBefore = this.changes;
     try {
       if (--this.commandsUntilSweep === 0) this.paySweep();
       return this.run(session, command, args);
     } finally {
-      if (this.feed.isActive) this.feed.flush();
+      if (this.feed.isActive) {
+        this.feed.flush();
+        if (this.changes !== changesBefore && !(command.flags & READ) && !session.isReplaying) {
+          this.storage?.afterWrite(session.defersCommit);
+        }
+      }
     }
   }
 
@@ -114,7 +123,9 @@ export class Engine {
     this.stats.commands++;
     this.isReading = (command.flags & READ) !== 0;
     core.readAllowance = MAX_REPLY_BYTES;
-    if (this.maxBytes !== 0 || this.writeRefusal !== undefined) this.admit(session, command, args);
+    if (this.maxBytes !== 0 || this.writeRefusal !== undefined || this.storage?.refusal !== undefined) {
+      this.admit(session, command, args);
+    }
     let result: Result;
     try {
       if ((command.flags & GROW) === WRITE) core.prepareToStage(args);
@@ -130,7 +141,8 @@ export class Engine {
   /** Throws if a write must be refused before it starts. */
   admit(session: Session, command: Command, args: Args): void {
     if (this.isReplaying) return;
-    if (command.flags & WRITE && this.writeRefusal) throw this.writeRefusal();
+    const refusal = this.writeRefusal ?? this.storage?.refusal;
+    if (command.flags & WRITE && refusal) throw refusal();
     if (this.maxBytes === 0) return;
     const { limit, usedBytes } = this;
     this.core.readAllowance = this.readSpace();
@@ -159,7 +171,11 @@ export class Engine {
 
   private paySweep(): void {
     this.commandsUntilSweep = COMMANDS_A_SWEEP;
-    if (this.expiry.isInUse) this.maintain(() => this.expiry.sweep(), this.isReplaying);
+    const { isReplaying } = this;
+    if (this.expiry.isInUse) this.maintain(() => this.expiry.sweep(), isReplaying);
+    this.storage?.tend();
+    // Upkeep may have taken a snapshot, which sets this for itself.
+    this.isReplaying = isReplaying;
   }
 
   /** Under `maxmemory`, how much a read may build or copy out: a sparse value can stand for far more. */

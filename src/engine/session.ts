@@ -17,6 +17,8 @@ export class Session {
   db: Database;
   /** Set by a log's loader or a replica's link. See `Engine.isReplaying`. */
   isReplaying = false;
+  /** Set by a server that calls `engine.storage.commit()` before it replies, so that writes share a sync. */
+  defersCommit = false;
   /** Undefined outside MULTI. */
   queue: Call[] | undefined = undefined;
   /** A command was refused since MULTI, so EXEC must fail. */
