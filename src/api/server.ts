@@ -1,0 +1,44 @@
+import type { Argument, Gives, Many, MapReply, Numeric, Ok, Optional, Status, Word } from "./shared.js";
+
+type FlushMode = Optional<[mode: Word<"ASYNC" | "SYNC">]>;
+
+export interface ServerCommands<Text, Mode> {
+  /** Starts to compact the log of a store that was opened on a directory. */
+  bgrewriteaof(): Gives<Mode, Status<Text>>;
+  /** Starts to save a store that was opened on a directory. `[SCHEDULE]` */
+  bgsave(...flag: Optional<[flag: Word<"SCHEDULE">]>): Gives<Mode, Status<Text>>;
+  /** Gives the settings whose names match any of the glob patterns. `GET patterns...` */
+  config(subcommand: Word<"GET">, ...patterns: Many): Gives<Mode, MapReply<Text>>;
+  /** Changes settings. `SET name value...` */
+  config(subcommand: Word<"SET">, ...namesAndValues: Many): Gives<Mode, Ok<Text>>;
+  /** Zeroes the counters that `info` reports. `RESETSTAT` */
+  config(subcommand: Word<"RESETSTAT">): Gives<Mode, Ok<Text>>;
+  /** Counts the keys in the selected database. */
+  dbsize(): Gives<Mode, number>;
+  /** Gives its argument back. */
+  echo(message: Argument): Gives<Mode, Text>;
+  /** Deletes every key in every database. `[ASYNC|SYNC]` */
+  flushall(...mode: FlushMode): Gives<Mode, Ok<Text>>;
+  /** Deletes every key in the selected database. `[ASYNC|SYNC]` */
+  flushdb(...mode: FlushMode): Gives<Mode, Ok<Text>>;
+  /** Describes the store in lines of "name:value". `[sections...]` */
+  info(...sections: Many): Gives<Mode, Text>;
+  /** Gives the Unix second of the last save. */
+  lastsave(): Gives<Mode, number>;
+  /** Gives the bytes that a key and its value take up. `USAGE key [SAMPLES n]` */
+  memory(
+    subcommand: Word<"USAGE">,
+    key: Argument,
+    ...samples: Optional<[option: Word<"SAMPLES">, count: Numeric]>
+  ): Gives<Mode, number | null>;
+  /** Gives "PONG". */
+  ping(): Gives<Mode, Status<Text, "PONG">>;
+  /** Gives its argument back. */
+  ping(message: Argument): Gives<Mode, Text>;
+  /** Saves a store that was opened on a directory, and returns when that is done. */
+  save(): Gives<Mode, Ok<Text>>;
+  /** Exchanges the contents of two databases. */
+  swapdb(index1: Numeric, index2: Numeric): Gives<Mode, Ok<Text>>;
+  /** Gives the store's clock as Unix time. */
+  time(): Gives<Mode, [seconds: Text, microseconds: Text]>;
+}
