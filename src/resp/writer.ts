@@ -51,9 +51,14 @@ export class RespWriter {
     return this.at - this.start;
   }
 
+  /** What `take` would give. */
+  peek(): Uint8Array {
+    return this.bytes.subarray(this.start, this.at);
+  }
+
   /** What has been written. It is never overwritten, so it may wait in a socket's queue. */
   take(): Uint8Array {
-    const taken = this.bytes.subarray(this.start, this.at);
+    const taken = this.peek();
     if (this.bytes.length > LARGEST_KEPT_BUFFER) {
       this.bytes = NO_BYTES;
       this.at = 0;
