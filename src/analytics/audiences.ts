@@ -25,6 +25,8 @@ export async function funnel(
   events: readonly string[],
 ): Promise<number[]> {
   const names = listOf(events, "events").map((event) => nameOf(event, "event"));
+  // An empty name would stand for any event, and hide a name that the caller forgot.
+  if (names.includes("")) throw new TypeError("Each of a funnel's events must have a name");
   const days = await space.recordedDays(spanOf(range));
   const [counts] = await measure(space, (anyPlan) => {
     const plan = exact(anyPlan, "A funnel");

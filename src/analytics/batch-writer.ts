@@ -1,11 +1,11 @@
 import type { Activity, Batch, DayBatch } from "./batch.js";
-import { dayName } from "./days.js";
 import { offsetsOf } from "./dictionary.js";
 import { counterField } from "./keys.js";
 import type { Namespace } from "./namespace.js";
 import { allFinished, type Command } from "./port.js";
 import { PRESENCE_HORIZON, presenceCommands, type Sighting } from "./presence.js";
 import { Roster } from "./roster.js";
+import { ShardWrite } from "./shard-write.js";
 
 const IDS_A_LOOKUP = 10_000;
 
@@ -41,49 +41,51 @@ export class BatchWriter {
 
     const now = space.now();
     const oldest = space.oldestKeptDay(now);
-    const commands = this.#presence(batch, now);
+    const writes = space.shards.map((shard) => new ShardWrite(space, shard, now));
     for (const [day, dayBatch] of batch.days) {
       if (day < oldest) continue;
-      this.#changesTo(day, dayBatch).forEach((byKey, shard) => {
-        if (byKey.size === 0) return;
-        const index = space.shards[shard].days;
-        commands[shard].push(["zadd", index, day, dayName(day)]);
-        if (space.keepDays !== null) commands[shard].push(["zremrangebyscore", index, "-inf", `(${oldest}`]);
-        for (const [key, changes] of byKey) {
-          for (const change of changes) commands[shard].push(change);
-          commands[shard].push(...space.expiry(key, day, now));
-        }
-      });
+      this.#addActivities(writes, day, dayBatch);
+      this.#addItems(writes, day, dayBatch.items);
     }
-    await allFinished(space.shards.map((shard, i) => space.run(shard, commands[i])));
+    this.#sightings(batch, now).forEach((sightings, shard) => {
+      const write = writes[shard];
+      for (const command of presenceCommands(space, write.keys, sightings, now)) write.add(command);
+    });
+    const gainedDays = await allFinished(writes.map((write) => write.send()));
+    // A store that was emptied shows itself by a day that is new again, and needs the settings back.
+    if (gainedDays.includes(true)) await space.checkSettings("write");
   }
 
-  /** For each shard, the day's commands by key. */
-  #changesTo(day: number, { all, byEvent, items }: DayBatch): Map<string, Command[]>[] {
-    const { shards } = this.#space;
-    const changes = shards.map(() => new Map<string, Command[]>());
-    const activities: [string, Activity][] = [["", all], ...byEvent];
-
+  #addActivities(writes: ShardWrite[], day: number, { all, byEvent }: DayBatch): void {
     // A reader adds up the counters of all shards, so these go to one that is written to anyway.
-    const home = all.users.length > 0 ? this.users.shardOf(all.users[0]) : 0;
-    const counters = shards[home].counters(day);
-    changes[home].set(
-      counters,
-      activities.map(([event, { count }]) => ["hincrby", counters, counterField(event), count]),
-    );
+    const home = writes[all.users.length > 0 ? this.users.shardOf(all.users[0]) : 0];
+    const counters = home.keys.counters(day);
+    const activities: [string, Activity][] = [["", all], ...byEvent];
     for (const [event, activity] of activities) {
+      home.add(["hincrby", counters, counterField(event), activity.count]);
       this.users.byShard(activity.users).forEach((users, shard) => {
-        if (users.length === 0) return;
-        const key = shards[shard].users(day, event);
-        changes[shard].set(key, [this.#addUsers(key, users)]);
+        const key = writes[shard].keys.users(day, event);
+        writes[shard].add(this.#addUsers(key, users));
+        writes[shard].changed(key, day);
       });
     }
-    this.items.byShard(items).forEach((numbers, shard) => {
-      if (numbers.length === 0) return;
-      const key = shards[shard].items(day);
-      changes[shard].set(key, this.#countItems(key, numbers));
+    home.changed(counters, day);
+  }
+
+  #addItems(writes: ShardWrite[], day: number, items: number[]): void {
+    const { names } = this.items;
+    const counts = padded(this.#itemCounts, names.length, 0);
+    const distinct: number[] = [];
+    for (const item of items) if (counts[item]++ === 0) distinct.push(item);
+    this.items.byShard(distinct).forEach((numbers, shard) => {
+      const write = writes[shard];
+      const key = write.keys.items(day);
+      for (const item of numbers) {
+        write.add(["zincrby", key, counts[item], names[item]]);
+        counts[item] = 0;
+      }
+      write.changed(key, day);
     });
-    return changes;
   }
 
   async #learnOffsets(): Promise<void> {
@@ -99,7 +101,7 @@ export class BatchWriter {
         for (let i = 0; i < some.length; i++) this.#offsets[some[i]] = offsets[i];
       }
     };
-    await allFinished(this.users.byShard(unknown).map(learn));
+    await allFinished(Array.from(this.users.byShard(unknown), ([shard, users]) => learn(users, shard)));
   }
 
   #addUsers(key: string, users: number[]): Command {
@@ -114,20 +116,11 @@ export class BatchWriter {
     return ["setbits", key, offsets];
   }
 
-  #countItems(key: string, items: number[]): Command[] {
-    const counts = padded(this.#itemCounts, this.items.names.length, 0);
-    const distinct: number[] = [];
-    for (const item of items) if (counts[item]++ === 0) distinct.push(item);
-    const commands = distinct.map((item): Command => ["zincrby", key, counts[item], this.items.names[item]]);
-    for (const item of distinct) counts[item] = 0;
-    return commands;
-  }
-
-  #presence({ seenUsers, seenTimes }: Batch, now: number): Command[][] {
-    const space = this.#space;
+  /** For each shard: every time that is still ahead, and each user's latest that is not. */
+  #sightings({ seenUsers, seenTimes }: Batch, now: number): Sighting[][] {
     const { names } = this.users;
     const latest = padded(this.#latestTimes, names.length, -Infinity);
-    const sightings = space.shards.map((): Sighting[] => []);
+    const sightings = this.#space.shards.map((): Sighting[] => []);
     const distinct: number[] = [];
     for (let i = 0; i < seenUsers.length; i++) {
       const user = seenUsers[i];
@@ -143,6 +136,6 @@ export class BatchWriter {
       sightings[this.users.shardOf(user)].push([names[user], latest[user]]);
       latest[user] = -Infinity;
     }
-    return space.shards.map((shard, i) => presenceCommands(space, shard, sightings[i], now));
+    return sightings;
   }
 }

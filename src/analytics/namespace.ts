@@ -10,6 +10,16 @@ const OPTIONS = ["store", "namespace", "counting", "timeZone", "shards", "keepDa
 const MAX_SHARDS = 1024;
 const MAX_KEEP_DAYS = 36_500;
 
+type Purpose = "read" | "write";
+
+function parsedObject(text: string): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(text));
+  } catch {
+    return {};
+  }
+}
+
 /** A namespace in a store: its settings, its keys and its clock. */
 export class Namespace {
   readonly name: string;
@@ -20,7 +30,7 @@ export class Namespace {
   readonly keepDays: number | null;
   readonly settingsKey: string;
   readonly #clock: () => number;
-  #settingsMatch = false;
+  #opened = false;
 
   constructor(options: AnalyticsOptions) {
     checkFields(options, "Analytics", OPTIONS);
@@ -47,22 +57,31 @@ export class Namespace {
     return Math.floor(time);
   }
 
-  /** Checks the store and the stored settings. The first writer stores its own; a reader stores nothing. */
-  async open(purpose: "read" | "write"): Promise<void> {
-    if (this.#settingsMatch) return;
+  /** A writer checks once, since every shard's writes would otherwise wait on the node with the settings. */
+  async open(purpose: Purpose): Promise<void> {
+    if (purpose === "read" || !this.#opened) await this.checkSettings(purpose);
+  }
+
+  /** Compares our settings with the stored ones. The first writer stores its own; a reader stores nothing. */
+  async checkSettings(purpose: Purpose): Promise<void> {
     const key = this.settingsKey;
+    const ours = JSON.stringify(this.#settings());
     // This comes first because a cluster client knows its primaries only once it has connected.
     let [stored] = await this.port.run(key, [["get", key]]);
-    await this.#refuseEviction();
-    if (stored === null) {
-      if (purpose === "read") return;
+    if (!this.#opened) await this.#refuseEviction();
+    if (stored === null && purpose === "write") {
       [, stored] = await this.port.run(key, [
-        ["set", key, JSON.stringify(this.#settings()), "NX"],
+        ["set", key, ours, "NX"],
         ["get", key],
       ]);
     }
-    this.#compareSettings(String(stored));
-    this.#settingsMatch = true;
+    try {
+      if (stored !== null && stored !== ours) this.#compareSettings(String(stored));
+    } catch (error) {
+      this.#opened = false;
+      throw error;
+    }
+    this.#opened = stored !== null;
   }
 
   run(shard: ShardKeys, commands: Command[]): Promise<unknown[]> {
@@ -79,9 +98,9 @@ export class Namespace {
   }
 
   /** Sets a TTL, not a deadline, so that the store's clock need not agree with ours. */
-  expiry(key: string, day: number, now: number): Command[] {
-    if (this.keepDays === null) return [];
-    return [["pexpire", key, this.zone.instantOf((day + 1 + this.keepDays) * DAY) - now]];
+  expiry(key: string, day: number, now: number): Command | undefined {
+    if (this.keepDays === null) return undefined;
+    return ["pexpire", key, this.zone.instantOf((day + 1 + this.keepDays) * DAY) - now];
   }
 
   /** The kept days that have events, in order. Questions cost by these, however wide their range. */
@@ -104,13 +123,9 @@ export class Namespace {
   }
 
   #compareSettings(text: string): void {
-    let stored: Record<string, unknown>;
-    try {
-      stored = Object(JSON.parse(text));
-    } catch (cause) {
-      throw new Error(`The key ${shown(this.settingsKey)} holds something else: use another namespace`, {
-        cause,
-      });
+    const stored = parsedObject(text);
+    if (typeof stored.version !== "number") {
+      throw new Error(`The key ${shown(this.settingsKey)} holds something else: use another namespace`);
     }
     // Runtimes disagree on which alias of a zone is its name.
     if (stored.version === LAYOUT_VERSION) stored.timeZone = new TimeZone(String(stored.timeZone)).name;

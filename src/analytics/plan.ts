@@ -95,7 +95,7 @@ export abstract class ExactPlan extends Plan {
 export class BitmapPlan extends ExactPlan {
   countCohorts(earlier: string[], periods: CohortKeys[]): Count[][] {
     const [seen, cohort] = [this.scratch(), this.scratch()];
-    if (earlier.length > 0) this.storeUnion(seen, earlier);
+    this.storeUnion(seen, [this.nobody, ...earlier]);
     return periods.map(({ users, later }) => {
       if (users === this.nobody) return [ZERO, ...later.map(() => ZERO)];
       // A and not B is A xor (A and B). Redis 7 has no DIFF, and its NOT stops at the last byte of B.

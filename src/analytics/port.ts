@@ -25,6 +25,7 @@ interface NodeRedis {
   multi(route?: string): { addCommand(...args: unknown[]): unknown; exec(): Promise<unknown[]> };
   sendCommand(words: string[]): Promise<unknown>;
   masters?: unknown[];
+  _keyPrefix?: string | Uint8Array;
   nodeClient(node: unknown): Promise<NodeRedis>;
 }
 
@@ -78,6 +79,10 @@ function ioredisPort(client: Ioredis): Port {
 }
 
 function nodeRedisPort(client: NodeRedis): Port {
+  // node-redis adds no prefix to raw commands, so clients with different prefixes would share their data.
+  if (client._keyPrefix?.length) {
+    throw new TypeError("A node-redis client's keyPrefix cannot be applied: use the namespace option instead");
+  }
   const isCluster = "masters" in client;
   return {
     embedded: false,

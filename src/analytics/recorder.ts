@@ -1,6 +1,6 @@
 import { Batch } from "./batch.js";
 import { BatchWriter } from "./batch-writer.js";
-import { nameOf, shown } from "./checks.js";
+import { checkFields, nameOf, shown } from "./checks.js";
 import { ALL_DAYS, DAY } from "./days.js";
 import { parseIsoTime } from "./iso-time.js";
 import type { Namespace } from "./namespace.js";
@@ -87,6 +87,10 @@ export class Recorder {
     try {
       if (typeof event !== "object" || event === null || Array.isArray(event)) {
         throw new TypeError(`An event must be an object, not ${shown(event)}`);
+      }
+      // Other fields are the caller's own, unless they are all there is: then ours are misspelt.
+      if (event.user === undefined && event.item === undefined && event.event === undefined) {
+        checkFields(event, "An event", ["user", "item", "event", "time"]);
       }
       const time = this.#timeOf(event.time);
       this.#batch.add(

@@ -24,11 +24,15 @@ export class Roster {
     return this.#shardCount === 1 ? 0 : this.#shards[number];
   }
 
-  /** The given numbers, as one list a shard. */
-  byShard(numbers: number[]): number[][] {
-    if (this.#shardCount === 1) return [numbers];
-    const lists = Array.from({ length: this.#shardCount }, (): number[] => []);
-    for (const number of numbers) lists[this.#shards[number]].push(number);
+  /** The given numbers, by shard. A shard with none is left out. */
+  byShard(numbers: number[]): Map<number, number[]> {
+    const lists = new Map<number, number[]>();
+    if (this.#shardCount === 1) return numbers.length === 0 ? lists : lists.set(0, numbers);
+    for (const number of numbers) {
+      const list = lists.get(this.#shards[number]);
+      if (list) list.push(number);
+      else lists.set(this.#shards[number], [number]);
+    }
     return lists;
   }
 
