@@ -81,7 +81,9 @@ function ioredisPort(client: Ioredis): Port {
 function nodeRedisPort(client: NodeRedis): Port {
   // node-redis adds no prefix to raw commands, so clients with different prefixes would share their data.
   if (client._keyPrefix?.length) {
-    throw new TypeError("A node-redis client's keyPrefix cannot be applied: use the namespace option instead");
+    throw new TypeError(
+      "A node-redis client's keyPrefix cannot be applied: use the namespace option instead",
+    );
   }
   const isCluster = "masters" in client;
   return {
