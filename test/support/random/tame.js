@@ -25,6 +25,12 @@ export function isTame(command) {
     case "PFADD":
     case "PFMERGE":
       return command.length === 1 || SKETCH_KEYS.includes(first);
+    // Redis 8.8 answers twice to SET with GET and a digest of the wrong length.
+    case "SET":
+      return (
+        !command.includes("GET") ||
+        command.every((arg, at) => !["IFDEQ", "IFDNE"].includes(command[at - 1]) || /^[\w ]{16}$/.test(arg))
+      );
     case "LCS":
       return TEXT_KEYS.includes(first) || TEXT_KEYS.includes(second);
     case "SETBIT":
