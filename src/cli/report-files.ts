@@ -1,0 +1,53 @@
+import { accessSync, constants, createReadStream, existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { pipeline, type Readable } from "node:stream";
+import { getSystemErrorMap } from "node:util";
+import { createGunzip } from "node:zlib";
+import { ReportError } from "../report/errors.js";
+import type { Source } from "../report/types.js";
+
+function reasonOf(error: unknown): string {
+  const { code, errno = 0, message } = error as NodeJS.ErrnoException;
+  if (code?.startsWith("Z_")) return `it cannot be unpacked as gzip (${message})`;
+  return getSystemErrorMap().get(errno)?.[1] ?? message;
+}
+
+function checkAccess(path: string, mode: number, label: string): void {
+  try {
+    accessSync(path, mode);
+  } catch (cause) {
+    throw new ReportError(`${label}: ${reasonOf(cause)}`, { cause });
+  }
+}
+
+async function* textOf(bytes: Readable): AsyncGenerator<string> {
+  try {
+    yield* bytes.setEncoding("utf8");
+  } catch (cause) {
+    throw new ReportError(reasonOf(cause), { cause });
+  }
+}
+
+function bytesOf(path: string): Readable {
+  const file = createReadStream(path);
+  // A failure reaches whoever reads the last stream.
+  return /\.gz$/i.test(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 16 }), () => {}) : file;
+}
+
+/** Checks the file now, so that a mistyped last name does not wait for the files before it. */
+export function sourceAt(path: string): Source {
+  if (path === "-") return { name: "standard input", open: () => textOf(process.stdin) };
+  checkAccess(path, constants.R_OK, path);
+  if (statSync(path).isDirectory()) throw new ReportError(`${path}: this is a folder; name the files in it`);
+  return { name: path, open: () => textOf(bytesOf(path)) };
+}
+
+/** `--html a.csv b.csv`, with the page's name forgotten, must not destroy a.csv. */
+export function checkPagePath(path: string): void {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing?.isDirectory()) throw new ReportError(`--html ${path}: this is a folder`);
+  if (existing?.isFile() && existing.size > 0 && !/\.html?$/i.test(path)) {
+    throw new ReportError(`--html ${path}: only a file whose name ends in .html is overwritten`);
+  }
+  checkAccess(existsSync(path) ? path : dirname(path), constants.W_OK, `--html ${path}`);
+}

@@ -1,0 +1,100 @@
+import { parseArgs } from "node:util";
+import { oneOf, wholeNumber } from "../analytics/checks.js";
+import { PERIODS } from "../analytics/days.js";
+import { TimeZone } from "../analytics/time-zone.js";
+import { MAX_TOP } from "../analytics/top.js";
+import { DEFAULT_NAMESPACE, type ReportOptions } from "../report/report.js";
+import { DATE_ORDERS } from "../report/types.js";
+import { UsageError } from "./usage-error.js";
+
+export const reportUsage = `Usage: tallykv report FILE... [OPTIONS]
+
+Reports users, retention and top items from CSV, TSV, JSON Lines or web logs,
+plain or .gz. A FILE of - is standard input.
+
+Input (columns with obvious names need no flag; --item= means "none"):
+  --user COL          who did it
+  --time COL          when
+  --item COL          what it was done to
+  --event COL         what was done
+  --tz ZONE           the IANA zone of days, and of times with no offset (default UTC)
+  --date-order ORDER  dmy, mdy or ymd, for dates such as 01/02/2026
+  --sample            read a generated sample instead of files
+
+Output:
+  --top N             how many items and events to list (default 10)
+  --cohorts PERIOD    day, week or month (default: by the length of the data)
+  --json              print only JSON
+  --html FILE         also write a self-contained page
+
+Store:
+  --redis URL         record the events on Redis or Redis Cluster (needs ioredis)
+  --namespace NAME    the start of every key there (default ${DEFAULT_NAMESPACE})
+`;
+
+const TEXT = { type: "string" } as const;
+const SWITCH = { type: "boolean" } as const;
+export const FLAGS = {
+  user: TEXT,
+  time: TEXT,
+  item: TEXT,
+  event: TEXT,
+  tz: TEXT,
+  "date-order": TEXT,
+  sample: SWITCH,
+  top: TEXT,
+  cohorts: TEXT,
+  json: SWITCH,
+  html: TEXT,
+  redis: TEXT,
+  namespace: TEXT,
+};
+
+export interface ReportRequest {
+  /** None stands for the sample. */
+  files: string[];
+  options: ReportOptions;
+  json: boolean;
+  html?: string;
+  redis?: URL;
+  namespace: string;
+}
+
+function redisUrl(text: string): URL {
+  if (/^rediss?:\/\/./.test(text) && URL.canParse(text)) return new URL(text);
+  throw new RangeError("--redis takes a URL such as redis://127.0.0.1:6379");
+}
+
+const ifGiven = <T>(text: string | undefined, read: (text: string) => T): T | undefined =>
+  text === undefined ? undefined : read(text);
+
+export function parseReportRequest(argv: string[]): ReportRequest {
+  const { values, positionals: files } = parseArgs({ args: argv, options: FLAGS, allowPositionals: true });
+  const { user, time, item, event, json = false, sample = false, html, namespace } = values;
+  if (sample === files.length > 0)
+    throw new UsageError("give either files (- is standard input) or --sample");
+  if (files.indexOf("-") !== files.lastIndexOf("-"))
+    throw new UsageError("standard input can be read only once");
+  if (namespace !== undefined && values.redis === undefined)
+    throw new UsageError("--namespace needs --redis");
+  for (const [flag, value] of Object.entries({ time, html, namespace })) {
+    if (value === "") throw new UsageError(`--${flag} needs a name`);
+  }
+  try {
+    const options: ReportOptions = {
+      columns: { user, time, item, event },
+      timeZone: ifGiven(values.tz, (name) => new TimeZone(name).name),
+      dateOrder: ifGiven(values["date-order"], (text) =>
+        oneOf(text.toLowerCase(), "--date-order", DATE_ORDERS),
+      ),
+      cohortsBy: ifGiven(values.cohorts, (text) => oneOf(text.toLowerCase(), "--cohorts", PERIODS)),
+      top: ifGiven(values.top, (text) =>
+        wholeNumber(/^\d+$/.test(text) ? Number(text) : text, "--top", MAX_TOP),
+      ),
+    };
+    const redis = ifGiven(values.redis, redisUrl);
+    return { files, options, json, html, redis, namespace: namespace ?? DEFAULT_NAMESPACE };
+  } catch (cause) {
+    throw new UsageError((cause as Error).message, { cause });
+  }
+}

@@ -1,0 +1,97 @@
+import Papa from "papaparse";
+import { type Columns, chooseColumns, plainName } from "./columns.js";
+import { findHeader, type Header, isBlank } from "./csv-header.js";
+import { ReportError } from "./errors.js";
+import { linesOf, MAX_ROW_LENGTH } from "./lines.js";
+import type { ColumnNames, FormatReader, RowSink } from "./types.js";
+
+const CLOCK_ALONE = /^\s*\d\d?:\d\d/;
+
+const cell = (cells: string[], at: number): string => (at >= 0 && at < cells.length ? cells[at] : "");
+
+/** Reads delimited text. It drives Papa Parse's core parser, whose streaming wrappers each belong to one platform. */
+export class CsvReader implements FormatReader {
+  readonly format: string;
+  readonly columns: ColumnNames;
+  readonly #sink: RowSink;
+  readonly #header: Header;
+  readonly #at: Columns["at"];
+  /** A column of dates, for when the time column holds only the time of day. */
+  readonly #dateAt: number;
+  readonly #parser: Papa.Parser;
+  readonly #lineParser: Papa.Parser;
+  /** The text being parsed, and the offset and line of its next row. Between blocks, an unfinished row. */
+  #text = "";
+  #start = 0;
+  #line: number;
+  /** How much of the next block is not data. */
+  #headerLength: number;
+
+  constructor(head: string, wanted: ColumnNames, sink: RowSink) {
+    const header = findHeader(head, wanted);
+    if (!header) throw new ReportError("the file is empty");
+    const { at, names } = chooseColumns(header.names, wanted);
+    this.format = header.separator[0] === "\t" ? "TSV" : "CSV";
+    this.columns = names;
+    this.#sink = sink;
+    this.#header = header;
+    this.#at = at;
+    this.#dateAt = header.names.findIndex(
+      (name, index) => index !== at.time && /^(date|day)$/.test(plainName(name)),
+    );
+    this.#headerLength = header.end;
+    this.#line = linesOf(head.slice(0, header.end)).length + 1;
+    // Fast mode would cut a string for every line as well as for every field.
+    const config = { delimiter: header.separator, newline: "\n", fastMode: false } as const;
+    this.#lineParser = new Papa.Parser(config);
+    this.#parser = new Papa.Parser({ ...config, step: (row) => this.#step(row) });
+  }
+
+  read(block: string): void {
+    this.#text = this.#text.slice(this.#start) + block.slice(this.#headerLength);
+    this.#headerLength = 0;
+    this.#start = 0;
+    this.#parser.parse(this.#text, 0, true);
+    if (this.#text.length - this.#start > MAX_ROW_LENGTH) this.end();
+  }
+
+  end(): void {
+    if (this.#start < this.#text.length) this.#salvage(this.#text.length);
+  }
+
+  #step({ data, errors, meta }: Papa.ParseStepResult<string[][]>): void {
+    if (errors.length > 0) {
+      this.#salvage(meta.cursor);
+      return;
+    }
+    this.#take(data[0]);
+    do {
+      this.#start = this.#text.indexOf("\n", this.#start) + 1;
+      this.#line++;
+    } while (this.#start < meta.cursor);
+  }
+
+  /** A stray quote swallows the rows after it. Read alone, each line costs no more than itself. */
+  #salvage(end: number): void {
+    for (const text of linesOf(this.#text.slice(this.#start, end))) {
+      const { data, errors }: Papa.ParseResult<string[]> = this.#lineParser.parse(text, 0, false);
+      if (errors.length > 0) this.#sink.skip(this.#line, "a quote is not closed, or not doubled");
+      else if (data.length > 0) this.#take(data[0]);
+      this.#line++;
+    }
+    this.#start = end;
+  }
+
+  #take(cells: string[]): void {
+    const at = this.#at;
+    const width = this.#header.names.length;
+    let time = cell(cells, at.time).trim();
+    if (time === "" && isBlank(cells)) return;
+    if (cells.length > width && !isBlank(cells.slice(width))) {
+      this.#sink.skip(this.#line, `it has ${cells.length} fields, and the header has ${width}`);
+      return;
+    }
+    if (this.#dateAt >= 0 && CLOCK_ALONE.test(time)) time = `${cell(cells, this.#dateAt).trim()} ${time}`;
+    this.#sink.add(this.#line, time, cell(cells, at.user), cell(cells, at.item), cell(cells, at.event));
+  }
+}

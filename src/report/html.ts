@@ -1,0 +1,125 @@
+// The report as one page, with no script and no request. Every piece of text passes through `escaped`.
+import { dailyUsersChart } from "./chart.js";
+import {
+  cohortNote,
+  cohortTable,
+  countingNote,
+  countingTable,
+  dayTable,
+  describeSkips,
+  describeSource,
+  headlines,
+  period,
+  type Table,
+  whole,
+} from "./figures.js";
+import { printable } from "./printable.js";
+import { STYLE } from "./style.js";
+import type { Report } from "./types.js";
+
+const escaped = (text: string): string =>
+  printable(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+
+const each = <T>(values: T[], render: (value: T, index: number) => string): string =>
+  values.map(render).join("");
+const paragraph = (text: string): string => `<p>${escaped(text)}</p>`;
+const section = (title: string, ...parts: string[]): string =>
+  `<section><h2>${title}</h2>${parts.join("")}</section>\n`;
+const share = (part: number, of: number): string =>
+  `style="--share:${((100 * part) / (of || 1)).toFixed(1)}%"`;
+
+type CellRenderer = (html: string, row: number, column: number) => string | undefined;
+
+function table({ heads, rows }: Table, className = "plain", special?: CellRenderer): string {
+  const cell = (html: string, row: number, column: number) =>
+    special?.(html, row, column) ?? `<td>${html}</td>`;
+  const head = each(heads, (text) => `<th scope="col">${escaped(text)}</th>`);
+  const body = each(
+    rows,
+    (cells, row) => `<tr>${each(cells, (text, i) => cell(escaped(text), row, i))}</tr>\n`,
+  );
+  return `<div class="scroll"><table class="${className}"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+}
+
+/** A table with a bar behind each row's name. */
+function ranking(content: Table, sizes: number[]): string {
+  const largest = sizes.reduce((a, b) => Math.max(a, b), 0);
+  return table(content, "ranking", (html, row, column) =>
+    column === 0 ? `<td class="name"><span ${share(sizes[row], largest)}>${html}</span></td>` : undefined,
+  );
+}
+
+function heatMap(report: Report): string {
+  const rates = report.cohorts.map(({ size, retained }) => retained.map((count) => count / size));
+  const highest = rates.flat().reduce((a, b) => Math.max(a, b), 0);
+  if (rates.length === 0) return "";
+  const map = table(cohortTable(report), "heat", (html, row, column) => {
+    const rate = rates[row][column - 2];
+    return rate === undefined ? undefined : `<td ${share(rate, highest)}>${html}</td>`;
+  });
+  return section("Cohorts", paragraph(cohortNote(report)), map);
+}
+
+function dailyUsers({ days }: Report): string {
+  return section(
+    "Users a day",
+    '<p><span class="key new">New</span><span class="key">Seen before</span></p>',
+    `<div class="wide">${dailyUsersChart(days, 900, 240)}</div>`,
+    `<div class="narrow">${dailyUsersChart(days, 340, 210)}</div>`,
+  );
+}
+
+function topItems({ top }: Report): string {
+  if (top.length === 0) return "";
+  const rows = top.map(({ item, count }) => [item, whole(count)]);
+  const counts = top.map(({ count }) => count);
+  return section("Top items", ranking({ heads: ["Item", "Events"], rows }, counts));
+}
+
+function topEvents({ byEvent }: Report): string {
+  if (byEvent.length === 0) return "";
+  const rows = byEvent.map(({ event, count, users }) => [event, whole(count), whole(users)]);
+  const counts = byEvent.map(({ count }) => count);
+  return section("Top events", ranking({ heads: ["Event", "Count", "Users"], rows }, counts));
+}
+
+function countings(report: Report): string {
+  const sizes = report.countings.map(({ bytes }) => bytes);
+  return section(
+    "Unique users, three ways",
+    ranking(countingTable(report), sizes),
+    paragraph(`Bars show memory. ${countingNote(report)}`),
+  );
+}
+
+export function renderHtml(report: Report): string {
+  const { sources } = report;
+  const name = sources[0].name.split(/[\\/]/).at(-1);
+  const title = escaped(sources.length === 1 ? `${name}` : `${name} and ${sources.length - 1} more`);
+  const tiles = each(
+    headlines(report),
+    ({ label, value, note }) => `<div class="tile">${label}<b>${value}</b>${paragraph(note)}</div>`,
+  );
+  const notes = sources.flatMap((source) => [describeSource(source), ...describeSkips(source)]);
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title} · tallykv report</title>
+<style>${STYLE}</style>
+</head>
+<body>
+<main>
+<header><h1>${title}</h1>${paragraph(period(report))}</header>
+<div class="tiles">${tiles}</div>
+${dailyUsers(report)}${heatMap(report)}
+<div class="pair">${topItems(report)}<div class="stack">${topEvents(report)}${countings(report)}</div></div>
+<details><summary>Every day</summary>${table(dayTable(report))}</details>
+<footer>${each(notes, paragraph)}</footer>
+</main>
+</body>
+</html>
+`;
+}

@@ -1,0 +1,64 @@
+import type { Comparison } from "../analytics/comparison.js";
+import type { Cohort, ItemCount, Period } from "../analytics/index.js";
+
+export type Role = "user" | "time" | "item" | "event";
+
+/** Column names. One that is left out is looked for by its usual names; the empty string means "none". */
+export type ColumnNames = Partial<Record<Role, string>>;
+
+export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];
+
+export interface Source {
+  name: string;
+  /** The text, cut anywhere. */
+  open(): AsyncIterable<string> | Iterable<string>;
+}
+
+/** Where a format's reader puts what it finds. A value that a row lacks is the empty string. */
+export interface RowSink {
+  add(line: number, time: string, user: string, item: string, event: string): void;
+  skip(line: number, reason: string): void;
+}
+
+export interface FormatReader {
+  readonly format: string;
+  readonly columns: ColumnNames;
+  /** Takes whole lines, each ended by "\n". */
+  read(block: string): void;
+  end?(): void;
+}
+
+export interface SourceSummary {
+  name: string;
+  format: string;
+  columns: ColumnNames;
+  events: number;
+  skipped: number;
+  firstSkipped: { line: number; reason: string }[];
+}
+
+export interface DayRow {
+  day: string;
+  events: number;
+  users: number;
+  newUsers: number;
+  /** Users also active on the calendar day before. */
+  returning: number;
+}
+
+/** What `--json` prints. */
+export interface Report extends Comparison {
+  events: number;
+  skipped: number;
+  users: number;
+  online: number;
+  lastEvent: string;
+  timeZone: string;
+  top: ItemCount[];
+  byEvent: { event: string; count: number; users: number }[];
+  days: DayRow[];
+  cohortsBy: Period;
+  cohorts: Cohort[];
+  sources: SourceSummary[];
+}
