@@ -40,8 +40,24 @@ export {
 } from "./keyspace/keyspace";
 export { secure, setLimit, usedBytes } from "./memory";
 export * from "./table/browse";
-export { hashDeadlines, hashOpenDeadlines, hashPutBytes, hashPutNumber, hashRemove, hashSchedule } from "./values/hash";
-export { listAt, listCount, listFind, listInsert, listPush, listRemove, listReplace, listTrim } from "./values/list";
+export {
+  hashDeadlines,
+  hashOpenDeadlines,
+  hashPutBytes,
+  hashPutNumber,
+  hashRemove,
+  hashSchedule,
+} from "./values/hash";
+export {
+  listAt,
+  listCount,
+  listFind,
+  listInsert,
+  listPush,
+  listRemove,
+  listReplace,
+  listTrim,
+} from "./values/list";
 export { setAdd, setAddInteger, setFilter, setHas, setRemove } from "./values/set";
 export {
   sortedSetCountToBytes,

@@ -41,7 +41,8 @@ function checkHeap(): void {
     assert(block.size >= 16 && block.followsFree === wasFree, "a block's header is wrong");
     assert(!(wasFree && block.isFree), "two free blocks touch");
     wasFree = block.isFree;
-    if (wasFree) assert(load<usize>(address + block.size - 4) === block.size, "a free block's footer is wrong");
+    if (wasFree)
+      assert(load<usize>(address + block.size - 4) === block.size, "a free block's footer is wrong");
     else used += f64(block.size);
   }
   assert(address === top && !wasFree, "the heap does not end in a used block");
@@ -78,7 +79,8 @@ function checkBitset(bitset: Bitset): void {
       continue;
     }
     assert(chunk.count <= u32(chunk.capacity) && u32(chunk.capacity) <= LONGEST_ARRAY, "an array overflows");
-    for (let at: u32 = 1; at < chunk.count; at++) assert(chunk.at(at - 1) < chunk.at(at), "an array is out of order");
+    for (let at: u32 = 1; at < chunk.count; at++)
+      assert(chunk.at(at - 1) < chunk.at(at), "an array is out of order");
   }
   assert(total === bitset.count && f64(total) === bitsetRecount(bitset), "a bitset's count is wrong");
 }
@@ -103,7 +105,10 @@ function checkSortedSet(set: SortedSet): void {
   let previous: Entry | null = null;
   let total: u32 = 0;
   for (let node: Node | null = list.head; node; node = node.link(0).next) {
-    assert(node.count <= u16(node.capacity) && (node.count > 0 || !set.count), "a node's count is out of range");
+    assert(
+      node.count <= u16(node.capacity) && (node.count > 0 || !set.count),
+      "a node's count is out of range",
+    );
     assert(!node.link(0).next || u32(node.count) >= THINNEST_NODE, "a node is too thin");
     for (let index: u32 = 0; index < u32(node.count); index++) {
       const entry = node.entry(index);
@@ -151,7 +156,8 @@ function checkValue(cell: Cell): void {
   }
   if (encoding === INTEGER_SET) assert(bitset.count, "a set is empty");
   if (encoding === LIST) assert(changetype<List>(cell.root).count, "a list is empty");
-  if (encoding === TABLE_SET || encoding === SORTED_SET || encoding === HASH) assert(table.count, "a table is empty");
+  if (encoding === TABLE_SET || encoding === SORTED_SET || encoding === HASH)
+    assert(table.count, "a table is empty");
 }
 
 function checkQueue(queue: DeadlineQueue, table: Table): void {
@@ -169,7 +175,11 @@ function checkKeyspace(id: u32): f64 {
   checkTable(table);
   checkQueue(queueAt(id, false), table);
   checkQueue(queueAt(id, true), table);
-  let owned = f64(table.footprint(offsetof<Cell>()) + footprint(queueAt(id, false).entries) + footprint(queueAt(id, true).entries));
+  let owned = f64(
+    table.footprint(offsetof<Cell>()) +
+      footprint(queueAt(id, false).entries) +
+      footprint(queueAt(id, true).entries),
+  );
   for (let index: u32 = 0; index < table.segmentCount; index++) {
     const segment = table.segment(index);
     for (let at: u32 = 0; at < segment.capacity; at++) {

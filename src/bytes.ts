@@ -29,6 +29,10 @@ export function toBinaryString(value: Bulk): string {
   return text;
 }
 
+export function fromBinaryString(text: string): Bulk {
+  return isAscii(text) ? text : Uint8Array.from(text, (character) => character.charCodeAt(0));
+}
+
 export function sameBytes(left: Bulk, right: Bulk): boolean {
   if (left === right) return true;
   const a = toBytes(left);

@@ -8,8 +8,10 @@ export const syntaxError = (): ReplyError => error("syntax error");
 export const notAnInteger = (): ReplyError => error("value is not an integer or out of range");
 export const notAFloat = (): ReplyError => error("value is not a valid float");
 export const noSuchKey = (): ReplyError => error("no such key");
-export const wrongArity = (name: string): ReplyError => error(`wrong number of arguments for '${name}' command`);
-export const stringTooLong = (): ReplyError => error("string exceeds maximum allowed size (proto-max-bulk-len)");
+export const wrongArity = (name: string): ReplyError =>
+  error(`wrong number of arguments for '${name}' command`);
+export const stringTooLong = (): ReplyError =>
+  error("string exceeds maximum allowed size (proto-max-bulk-len)");
 export const replyTooLarge = (limit: string): ReplyError => error(`the reply would be larger than ${limit}`);
 
 export const wrongType = (): ReplyError =>
@@ -17,3 +19,5 @@ export const wrongType = (): ReplyError =>
 
 export const outOfMemory = (): ReplyError =>
   new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
+
+export const closed = (): Error => new Error("This Tally is closed");

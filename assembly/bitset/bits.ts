@@ -42,8 +42,16 @@ export class Bits {
     let even: u64 = 0;
     let odd: u64 = 0;
     for (let at = this.address, end = at + BYTES; at < end; at += 64) {
-      even += popcnt(load<u64>(at)) + popcnt(load<u64>(at, 8)) + popcnt(load<u64>(at, 16)) + popcnt(load<u64>(at, 24));
-      odd += popcnt(load<u64>(at, 32)) + popcnt(load<u64>(at, 40)) + popcnt(load<u64>(at, 48)) + popcnt(load<u64>(at, 56));
+      even +=
+        popcnt(load<u64>(at)) +
+        popcnt(load<u64>(at, 8)) +
+        popcnt(load<u64>(at, 16)) +
+        popcnt(load<u64>(at, 24));
+      odd +=
+        popcnt(load<u64>(at, 32)) +
+        popcnt(load<u64>(at, 40)) +
+        popcnt(load<u64>(at, 48)) +
+        popcnt(load<u64>(at, 56));
     }
     return u32(even + odd);
   }
@@ -62,7 +70,8 @@ export class Bits {
 
   countBelow(bit: u32): u32 {
     let total: u64 = 0;
-    for (let index: u32 = 0; index < bit >> 6; index++) total += popcnt(load<u64>(this.address + (index << 3)));
+    for (let index: u32 = 0; index < bit >> 6; index++)
+      total += popcnt(load<u64>(this.address + (index << 3)));
     if (bit & 63) total += popcnt(this.word(bit >> 6) >> u64(64 - (bit & 63)));
     return u32(total);
   }

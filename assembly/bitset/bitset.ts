@@ -67,7 +67,9 @@ export class Bitset {
 
   @inline ensureChunk(key: u32): Chunk {
     const index = this.indexOf(key);
-    return this.holdsKeyAt(index, key) ? this.chunk(index) : this.insertChunk(index, key, SHORTEST_ARRAY, SHORTEST_ARRAY << 1);
+    return this.holdsKeyAt(index, key)
+      ? this.chunk(index)
+      : this.insertChunk(index, key, SHORTEST_ARRAY, SHORTEST_ARRAY << 1);
   }
 
   /** Adds an empty chunk with `bytes` of data that are yet to be written. */

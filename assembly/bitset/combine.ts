@@ -39,7 +39,12 @@ function chunkOf(index: u32, key: u32): Chunk | null {
 
 function append(bitset: Bitset, key: u32, count: u32): Chunk {
   const isDense = count > LONGEST_ARRAY;
-  const chunk = bitset.insertChunk(bitset.chunkCount, key, isDense ? 0 : count, isDense ? DENSE_BYTES : count << 1);
+  const chunk = bitset.insertChunk(
+    bitset.chunkCount,
+    key,
+    isDense ? 0 : count,
+    isDense ? DENSE_BYTES : count << 1,
+  );
   bitset.setCount(chunk, count);
   return chunk;
 }
@@ -60,7 +65,9 @@ function keepArray(key: u32, array: usize, count: u32): u32 {
 }
 
 function keepChunk(chunk: Chunk): u32 {
-  return chunk.isDense ? keepBits(chunk.key, chunk.bits, chunk.count) : keepArray(chunk.key, chunk.data, chunk.count);
+  return chunk.isDense
+    ? keepBits(chunk.key, chunk.bits, chunk.count)
+    : keepArray(chunk.key, chunk.data, chunk.count);
 }
 
 /** AND or DIFF where the first operand's chunk is an array. */

@@ -91,7 +91,11 @@ export class Skiplist {
     let node = this.head;
     let start: u32 = 0;
     for (let level = i32(this.levels) - 1; level >= 0; level--) {
-      for (let next = node.link(level).next; next && start + node.link(level).span <= rank; next = node.link(level).next) {
+      for (
+        let next = node.link(level).next;
+        next && start + node.link(level).span <= rank;
+        next = node.link(level).next
+      ) {
         start += node.link(level).span;
         node = next;
       }
@@ -157,7 +161,8 @@ export class Skiplist {
   @inline private passes(mode: i32, entry: Entry, score: f64, bytes: usize, length: u32): bool {
     if (mode === BELOW_SCORE) return entry.score < score;
     if (mode === UP_TO_SCORE) return entry.score <= score;
-    if (mode === UP_TO_MEMBER) return entry.score === score ? memberIsAtMost(entry.member, bytes) : entry.score < score;
+    if (mode === UP_TO_MEMBER)
+      return entry.score === score ? memberIsAtMost(entry.member, bytes) : entry.score < score;
     return compareName(entry.member, bytes, length) < i32(mode === UP_TO_BYTES);
   }
 

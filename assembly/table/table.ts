@@ -112,7 +112,8 @@ export class Table extends Segment {
       const address = changetype<usize>(slot);
       memory.copy(address, address + SLOT_BYTES, changetype<usize>(this.slot(this.count)) - address);
       this.slot(this.count).assign(0, 0);
-      if (this.isWasteful) this.resizeOrdered(tryAllocateUnmetered(slotBytes(this.count * 2)), this.count * 2);
+      if (this.isWasteful)
+        this.resizeOrdered(tryAllocateUnmetered(slotBytes(this.count * 2)), this.count * 2);
       return;
     }
     const segment = this.segmentOf(slot.hash);
@@ -196,7 +197,8 @@ export class Table extends Segment {
     }
     for (let at: u32 = 0; at < this.capacity; at++) {
       const slot = this.slot(at);
-      if (slot.name) segmentIn(directory, slot.hash >> (32 - SEGMENT_BITS)).place(slot.hash, SEGMENT_BITS, slot.name);
+      if (slot.name)
+        segmentIn(directory, slot.hash >> (32 - SEGMENT_BITS)).place(slot.hash, SEGMENT_BITS, slot.name);
     }
     free(this.slots);
     this.slots = directory;

@@ -10,7 +10,13 @@ import { fieldQueueOf } from "../keyspace/keyspace";
 import { footprint, free } from "../memory";
 import { copyBytes, nameEnd, newName } from "../name";
 import { newTable, Table } from "../table/table";
-import { newSortedSet, releaseSortedSet, SORTED_SET_BYTES, SortedSet, sortedSetFootprint } from "./sorted-set";
+import {
+  newSortedSet,
+  releaseSortedSet,
+  SORTED_SET_BYTES,
+  SortedSet,
+  sortedSetFootprint,
+} from "./sorted-set";
 
 /** Up to this many fields, Redis replies in order of arrival, and so do we. */
 const KEEP_ORDER: u32 = 512;

@@ -90,7 +90,13 @@ function inverse(odd: u32): u32 {
   return guess;
 }
 
-function filterIntegers(into: Cell | null, source: Bitset, other: Cell | null, keepShared: bool, enough: u64): u64 {
+function filterIntegers(
+  into: Cell | null,
+  source: Bitset,
+  other: Cell | null,
+  keepShared: bool,
+  enough: u64,
+): u64 {
   if (into && into.encoding === TABLE_SET && !other) {
     secure((f64(source.count) - f64(changetype<Table>(into.root).count)) * LEAST_BYTES_A_MEMBER);
   }
@@ -105,7 +111,13 @@ function filterIntegers(into: Cell | null, source: Bitset, other: Cell | null, k
   return kept;
 }
 
-function filterTable(into: Cell | null, source: Table, other: Cell | null, keepShared: bool, enough: u64): u64 {
+function filterTable(
+  into: Cell | null,
+  source: Table,
+  other: Cell | null,
+  keepShared: bool,
+  enough: u64,
+): u64 {
   // Taking the salt out of a stored hash is far cheaper than hashing again.
   const unsalt = inverse(source.salt);
   let kept: u64 = 0;
@@ -136,7 +148,13 @@ function filterTable(into: Cell | null, source: Table, other: Cell | null, keepS
  * Counts, up to `enough`, the members of `source` that `other` has (`keepShared`) or lacks, and adds them
  * to `into`. With no `other`, every member counts.
  */
-export function setFilter(into: Cell | null, source: Cell, other: Cell | null, keepShared: bool, enough: f64): f64 {
+export function setFilter(
+  into: Cell | null,
+  source: Cell,
+  other: Cell | null,
+  keepShared: bool,
+  enough: f64,
+): f64 {
   return f64(
     source.encoding === INTEGER_SET
       ? filterIntegers(into, changetype<Bitset>(source.root), other, keepShared, u64(enough))

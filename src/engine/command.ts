@@ -28,8 +28,8 @@ export interface Keys {
 
 /** How one JS array may stand for a command's repeated part. */
 export interface Variadic {
-  /** Whether the last of `args`, an array of `length` elements, is where that part begins. */
-  readonly accepts: (args: readonly unknown[], length: number) => boolean;
+  /** Whether an array after `before`, with `following` arguments after it, is the whole of that part. */
+  readonly accepts: (before: Args, elements: ArrayLike<unknown>, following: number) => boolean;
   readonly takesObject?: boolean;
   /** The reply to an empty array, where it is not the shape's own "nothing". */
   readonly whenEmpty?: Handler;
@@ -91,7 +91,9 @@ const LONGEST_NAME = 32;
 /** An argument as Redis quotes it in an error: cut at a NUL and at `most`, and on one line. */
 export function quoted(arg: Bulk, most = QUOTED_LENGTH): string {
   const head = typeof arg === "number" ? arg : arg.slice(0, most);
-  return toText(head).split("\0")[0].replace(/[\r\n]/g, " ");
+  return toText(head)
+    .split("\0")[0]
+    .replace(/[\r\n]/g, " ");
 }
 
 function lookUp(commands: ReadonlyMap<string, Command>, name: Bulk): Command | undefined {

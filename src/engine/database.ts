@@ -37,15 +37,21 @@ export class Database {
     return cell !== 0 && expiry.isInUse ? expiry.check(this, key, cell) : cell;
   }
 
-  /** The key's cell, or 0. */
-  find(key: Bulk): Cell {
+  /** The same, and it counts as a hit or a miss. */
+  inspect(key: Bulk): Cell {
     const cell = this.peek(key);
     const { engine } = this;
-    if (cell !== 0) engine.eviction.touch(cell);
     if (engine.isReading) {
       if (cell !== 0) engine.stats.keyspaceHits++;
       else engine.stats.keyspaceMisses++;
     }
+    return cell;
+  }
+
+  /** The same, and it counts as a use. */
+  find(key: Bulk): Cell {
+    const cell = this.inspect(key);
+    if (cell !== 0) this.engine.eviction.touch(cell);
     return cell;
   }
 
@@ -80,6 +86,12 @@ export class Database {
     this.engine.eviction.welcome(cell);
     if (encoding !== undefined) this.core.wasm.cellSetEmpty(cell, encoding);
     return cell;
+  }
+
+  createString(key: Bulk, value: Bulk): StringValue {
+    const string = new StringValue(this.core, this.create(key));
+    string.set(value);
+    return string;
   }
 
   /** The key's cell, created if need be, to take a new value of any type. */
@@ -117,11 +129,11 @@ export class Database {
   }
 
   /** Announces a write that may have changed field TTLs, or removed fields that had them. */
-  fieldsChanged(key: Bulk, hash: HashValue): void {
+  fieldsChanged(key: Bulk, hash: HashValue, newDeadlines = 0): void {
     if (hash.deadlines) {
       this.core.wasm.commit();
       hash.reschedule();
-      this.engine.expiry.expect(this.keyspace, 1);
+      this.engine.expiry.expect(this.keyspace, newDeadlines);
     }
     this.shrank(key, hash);
   }

@@ -1,5 +1,5 @@
 import type { Bulk } from "../bytes.js";
-import { outOfMemory, replyTooLarge } from "../errors.js";
+import { closed, outOfMemory, replyTooLarge } from "../errors.js";
 import { MAX_DATA_BYTES, MAX_REPLY_BYTES } from "../limits.js";
 import type { ReplyError } from "../reply-error.js";
 import { Core, MemoryFull, ReadTooLarge } from "../wasm/core.js";
@@ -12,6 +12,7 @@ import { Eviction } from "./eviction.js";
 import { Expiry } from "./expiry.js";
 import { Feed } from "./feed.js";
 import { Keyspace } from "./keyspace.js";
+import { InfoRegistry, type Setting } from "./registry.js";
 import type { Session } from "./session.js";
 import type { Result } from "./shape.js";
 import type { Storage } from "./storage.js";
@@ -21,7 +22,7 @@ const COMMANDS_A_SWEEP = 16;
 const MOST_HEADROOM = 4096;
 const LEAST_READ_SPACE = 2 ** 20;
 
-export const newStats = () => ({
+const newStats = () => ({
   commands: 0,
   keyspaceHits: 0,
   keyspaceMisses: 0,
@@ -41,7 +42,11 @@ export class Engine {
   readonly expiry = new Expiry(this);
   readonly eviction = new Eviction(this);
   readonly databases: readonly Database[];
+  /** By Redis's names, in lower case. */
+  readonly settings = new Map<string, Setting>();
+  readonly info = new InfoRegistry();
   stats = newStats();
+  isClosed = false;
   /** Rises with every change that a command announces. */
   changes = 0;
   /** While true, keys whose time is up are hidden but not deleted: the primary decides. */
@@ -55,6 +60,8 @@ export class Engine {
   /** True while a command that only reads runs. */
   isReading = false;
 
+  private readonly closers = new Set<() => void>();
+  private readonly statsResetters = new Set<() => void>();
   private maxBytes = 0;
   private commandsUntilSweep = COMMANDS_A_SWEEP;
   /** What the running command gives the feed in place of itself. */
@@ -86,6 +93,44 @@ export class Engine {
     return Math.min(this.maxBytes || Infinity, MAX_DATA_BYTES);
   }
 
+  /** `closer` runs while the engine still works. Gives a function that takes it off again. */
+  onClose(closer: () => void): () => void {
+    this.closers.add(closer);
+    return () => void this.closers.delete(closer);
+  }
+
+  /** Gives a function that takes `resetter` off again. */
+  onResetStats(resetter: () => void): () => void {
+    this.statsResetters.add(resetter);
+    return () => void this.statsResetters.delete(resetter);
+  }
+
+  resetStats(): void {
+    this.stats = newStats();
+    for (const reset of this.statsResetters) reset();
+  }
+
+  /** Runs the closers, the latest first. One that throws does not stop the rest. */
+  close(): void {
+    const closer = [...this.closers].pop();
+    if (!closer) {
+      this.isClosed = true;
+      return;
+    }
+    this.closers.delete(closer);
+    try {
+      closer();
+    } finally {
+      this.close();
+    }
+  }
+
+  /** For when the limit or the policy has changed. */
+  evictToLimit(): void {
+    this.core.readAllowance = Infinity;
+    if (!this.isReplica) this.eviction.shrinkTo(this.limit, new Set());
+  }
+
   /** Whether a deadline means "delete now". A replayed write keeps its key, for later writes to find. */
   hasPassed(deadline: number | bigint): boolean {
     return !this.isReplaying && deadline <= this.clock.now();
@@ -100,6 +145,7 @@ export class Engine {
 
   /** Runs a command whose arity is right, and hands its writes to the feed. */
   execute(session: Session, command: Command, args: Args): Result {
+    if (this.isClosed) throw closed();
     this.clock.release();
     this.isReplaying = session.isReplaying;
     const changesBefore = this.changes;
@@ -202,10 +248,12 @@ export class Engine {
       }
       if (!(thrown instanceof MemoryFull)) throw thrown;
       const needed = Math.max(0, reached - this.usedBytes) + thrown.bytes;
-      if (borrows ? attempt > 0 : !this.makeRoom(needed, attempt, session, command, args)) throw outOfMemory();
+      if (borrows ? attempt > 0 : !this.makeRoom(needed, attempt, session, command, args))
+        throw outOfMemory();
       try {
         this.core.readAllowance = this.readSpace();
-        if (borrows) this.core.setLimit(this.isReplaying ? MAX_DATA_BYTES : this.usedBytes + this.readSpace());
+        if (borrows)
+          this.core.setLimit(this.isReplaying ? MAX_DATA_BYTES : this.usedBytes + this.readSpace());
         return command.run(session, args);
       } catch (thrownAgain) {
         thrown = thrownAgain;

@@ -1,20 +1,7 @@
 import { type Cell, frequencyOf, keyOf, setFrequency, setTouchedAt, touchedAt } from "../wasm/records.js";
 import type { Database } from "./database.js";
 import type { Engine } from "./engine.js";
-
-export const POLICIES = [
-  "volatile-lru",
-  "volatile-lfu",
-  "volatile-random",
-  "volatile-ttl",
-  "allkeys-lru",
-  "allkeys-lfu",
-  "allkeys-random",
-  "noeviction",
-] as const;
-
-/** What to do when a write does not fit under `maxmemory`. The names and meanings are Redis's. */
-export type MaxmemoryPolicy = (typeof POLICIES)[number];
+import type { MaxmemoryPolicy } from "./policies.js";
 
 /** Redis looks at 5 and keeps a pool. A larger sample does as well with no state. */
 const SAMPLE_SIZE = 16;
@@ -107,7 +94,8 @@ export class Eviction {
         if (worth < lowest) [lowest, victim] = [worth, { database, cell }];
         return true;
       };
-      let considered = Number(this.policy === "volatile-ttl" && consider(keyspace.due(false, Infinity))) * sampleSize;
+      let considered =
+        Number(this.policy === "volatile-ttl" && consider(keyspace.due(false, Infinity))) * sampleSize;
       // Enough draws to find the one key that is not spared, if there is one.
       for (let draws = SAMPLE_SIZE * (spared.size + 1); draws > 0 && considered < sampleSize; draws--) {
         considered += Number(consider(keyspace.sample(onlyVolatile)));

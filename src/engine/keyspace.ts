@@ -4,6 +4,8 @@ import type { Core } from "../wasm/core.js";
 import type { Address } from "../wasm/exports.js";
 import { type Cell, cellOfName } from "../wasm/records.js";
 
+const DEADLINES_SAMPLED = 256;
+
 /** A table of keys as it stands in linear memory, with no notion of time. SWAPDB exchanges two of them. */
 export class Keyspace extends Collection {
   private readonly table: Address;
@@ -25,6 +27,18 @@ export class Keyspace extends Collection {
 
   get volatileCount(): number {
     return this.core.wasm.queueCount(this.id, false);
+  }
+
+  get volatileHashCount(): number {
+    return this.core.wasm.queueCount(this.id, true);
+  }
+
+  /** Estimated from a sample. At least one key has a deadline. */
+  meanDeadline(): number {
+    let total = 0;
+    for (let draw = 0; draw < DEADLINES_SAMPLED; draw++)
+      total += Number(this.core.wasm.keyDeadline(this.sample(true)));
+    return total / DEADLINES_SAMPLED;
   }
 
   find(key: Bulk): Cell {

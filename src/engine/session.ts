@@ -64,7 +64,9 @@ export class Session {
   refuse(thrown: unknown, command?: Command): unknown {
     if (command?.name === "exec" && thrown instanceof ReplyError) {
       this.discard();
-      return new ReplyError(`EXECABORT Transaction discarded because of: ${thrown.message.replace(/^ERR /, "")}`);
+      return new ReplyError(
+        `EXECABORT Transaction discarded because of: ${thrown.message.replace(/^ERR /, "")}`,
+      );
     }
     if (this.queue) this.isDoomed = true;
     return thrown;

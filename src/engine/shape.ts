@@ -25,6 +25,7 @@ export class Shaped {
 export const integer: Shape = { kind: "integer" };
 /** An integer that JS callers get as a bigint beyond the safe range. */
 export const counter: Shape = { kind: "counter" };
+/** A number, or the text of one that has more digits than a double. */
 export const double: Shape = { kind: "double" };
 export const status: Shape = { kind: "status" };
 export const bulk: Shape = { kind: "bulk" };

@@ -18,11 +18,21 @@ export function combineBitsets(
     core.view.setUint32(list + index * OPERAND_BYTES, operand?.root ?? 0, true);
     core.view.setUint32(list + index * OPERAND_BYTES + 4, 0, true);
   });
-  return core.wasm.bitsetCombine(into, operator, list, operands.length, Math.min(enough, Number.MAX_SAFE_INTEGER));
+  return core.wasm.bitsetCombine(
+    into,
+    operator,
+    list,
+    operands.length,
+    Math.min(enough, Number.MAX_SAFE_INTEGER),
+  );
 }
 
 /** Calls `visit` for each chunk that a range of bytes touches, with the part of the range that is in it. */
-function forEachChunk(start: number, end: number, visit: (key: number, from: number, to: number) => void): void {
+function forEachChunk(
+  start: number,
+  end: number,
+  visit: (key: number, from: number, to: number) => void,
+): void {
   for (let from = start; from < end; ) {
     const key = Math.floor(from / CHUNK_BYTES);
     const to = Math.min(end, (key + 1) * CHUNK_BYTES);
@@ -55,13 +65,14 @@ export class Bitmap extends Value {
   }
 
   /** Gives how many were new. It leaves the length to `extend`, which a rollback could not undo. */
-  setAll(offsets: readonly number[]): number {
+  setAll(offsets: ArrayLike<number>): number {
     const { core, root } = this;
     let added = 0;
     for (let start = 0; start < offsets.length; start += BATCH) {
       const count = Math.min(BATCH, offsets.length - start);
       const { view, firstStage } = core;
-      for (let index = 0; index < count; index++) view.setUint32(firstStage + index * 4, offsets[start + index], true);
+      for (let index = 0; index < count; index++)
+        view.setUint32(firstStage + index * 4, offsets[start + index], true);
       added += core.wasm.bitsetAddAll(root, firstStage, count);
     }
     return added;

@@ -40,13 +40,13 @@ export abstract class Collection extends Value {
     return this.core.wasm.tableRandom(this.root) >>> 0;
   }
 
-  /** `visit` must not change the collection. */
-  forEach(visit: (handle: Handle) => void): void {
+  /** `visit` must not change the collection. `isDone` is asked between batches. */
+  forEach(visit: (handle: Handle) => void, isDone?: () => boolean): void {
     let position = 0;
     do {
       position = this.step(position, BATCH);
       for (const handle of this.core.takeOutput()) visit(handle);
-    } while (position !== 0);
+    } while (position !== 0 && !isDone?.());
   }
 
   handles(): Handle[] {

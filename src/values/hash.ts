@@ -15,7 +15,9 @@ class FieldDeadlines extends SortedSetValue {
 export class HashValue extends Collection {
   /** Undefined while no field has a TTL. */
   get deadlines(): SortedSetValue | undefined {
-    return this.core.wasm.hashDeadlines(this.root) === 0 ? undefined : new FieldDeadlines(this.core, this.cell);
+    return this.core.wasm.hashDeadlines(this.root) === 0
+      ? undefined
+      : new FieldDeadlines(this.core, this.cell);
   }
 
   /** 0 if there is no such field. */
@@ -53,7 +55,8 @@ export class HashValue extends Collection {
   /** Like `put`, but in place if it can be, so it is a command's last step. `handle` is the field's, or 0. */
   putCounter(field: Bulk, handle: Handle, value: number | bigint): void {
     if (typeof value === "bigint") this.put(field, String(value));
-    else if (handle !== 0 && fieldHeader(this.core, handle) === NUMBER_FIELD) setFieldNumber(this.core, handle, value);
+    else if (handle !== 0 && fieldHeader(this.core, handle) === NUMBER_FIELD)
+      setFieldNumber(this.core, handle, value);
     else this.put(field, value);
   }
 

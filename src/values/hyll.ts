@@ -53,7 +53,10 @@ export function encodeDense(registers: Uint8Array, cachedCount: bigint): Uint8Ar
   const bytes = withHeader(DENSE_BYTES, DENSE, cachedCount);
   for (let index = 0, at = HEADER_BYTES; index < REGISTER_COUNT; index += 4) {
     const four =
-      registers[index] | (registers[index + 1] << 6) | (registers[index + 2] << 12) | (registers[index + 3] << 18);
+      registers[index] |
+      (registers[index + 1] << 6) |
+      (registers[index + 2] << 12) |
+      (registers[index + 3] << 18);
     bytes[at++] = four;
     bytes[at++] = four >> 8;
     bytes[at++] = four >> 16;

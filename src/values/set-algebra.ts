@@ -54,7 +54,8 @@ export function combineSets(core: Core, operator: SetOperator, operands: Operand
 export function countSets(core: Core, operator: SetOperator, operands: Operands, limit: number): number {
   const sets = arrange(operator, operands);
   if (sets.length <= 1) return Math.min(sets[0]?.size ?? 0, limit);
-  if (sets.every((set) => set.isIntegers)) return Math.min(combineBitsets(core, operator, sets, 0, limit), limit);
+  if (sets.every((set) => set.isIntegers))
+    return Math.min(combineBitsets(core, operator, sets, 0, limit), limit);
 
   const last = sets[sets.length - 1];
   const rest = sets.length > 2 ? combineSets(core, operator, sets.slice(0, -1)) : sets[0];

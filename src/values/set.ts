@@ -62,6 +62,8 @@ export class SetValue extends Collection {
   }
 
   protected override step(position: number, wanted: number): number {
-    return this.isIntegers ? this.core.wasm.bitsetScan(this.root, position, wanted) >>> 0 : super.step(position, wanted);
+    return this.isIntegers
+      ? this.core.wasm.bitsetScan(this.root, position, wanted) >>> 0
+      : super.step(position, wanted);
   }
 }

@@ -84,7 +84,9 @@ export class Sketch extends Value {
     const { core, root, cachedCount } = this;
     loadUnion(core, [this]);
     const registers = core.window(core.union, REGISTER_COUNT);
-    const sparse = core.wasm.sketchIsDenseInRedis(root) ? undefined : hyll.encodeSparse(registers, cachedCount);
+    const sparse = core.wasm.sketchIsDenseInRedis(root)
+      ? undefined
+      : hyll.encodeSparse(registers, cachedCount);
     if (!sparse) core.wasm.sketchMarkDenseInRedis(root);
     return sparse ?? hyll.encodeDense(registers, cachedCount);
   }

@@ -71,15 +71,15 @@ export class SortedSetValue extends Collection {
     return handles;
   }
 
-  forEachInRange(rank: number, count: number, visit: (handle: Handle) => void): void {
-    for (let done = 0; done < count; done += BATCH) {
+  forEachInRange(rank: number, count: number, visit: (handle: Handle) => void, isDone?: () => boolean): void {
+    for (let done = 0; done < count && !isDone?.(); done += BATCH) {
       for (const handle of this.range(rank + done, Math.min(BATCH, count - done))) visit(handle);
     }
   }
 
   /** In order. */
-  override forEach(visit: (handle: Handle) => void): void {
-    this.forEachInRange(0, this.size, visit);
+  override forEach(visit: (handle: Handle) => void, isDone?: () => boolean): void {
+    this.forEachInRange(0, this.size, visit, isDone);
   }
 
   /** The members, each followed by its score if `withScores`. */

@@ -34,11 +34,24 @@ export class StringValue extends Value {
     }
   }
 
+  /** Undefined if it is longer than `most` bytes, which is at least the length of any integer. */
+  getIfShort(most: number): Bulk | undefined {
+    return this.encoding === INTEGER_STRING || this.length <= most ? this.get() : undefined;
+  }
+
+  /** XXH3-64, in hexadecimal. */
+  digest(): string {
+    const { core } = this;
+    const length = core.stage(this.get());
+    return BigInt.asUintN(64, core.wasm.xxh3(core.staged, length)).toString(16).padStart(16, "0");
+  }
+
   /** The range lies within the string. */
   slice(start: number, end: number): Uint8Array {
     const { core } = this;
     if (this.encoding === CHUNKED_STRING) return this.asBitmap().read(start, end);
-    if (this.encoding === RAW_STRING) return core.window(core.nameBytes(this.root) + start, end - start).slice();
+    if (this.encoding === RAW_STRING)
+      return core.window(core.nameBytes(this.root) + start, end - start).slice();
     return toBytes(this.get()).slice(start, end);
   }
 

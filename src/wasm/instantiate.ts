@@ -1,5 +1,5 @@
-import loadModule from "#wasm";
 import { instantiateSync } from "@assemblyscript/loader";
+import loadModule from "#wasm";
 import type { CoreExports } from "./exports.js";
 
 export interface Host extends WebAssembly.ModuleImports {

@@ -22,7 +22,8 @@ export const keyOf = (core: Core, cell: Cell): string | Uint8Array => core.readN
 export const encodingOf = (core: Core, cell: Cell): number => core.bytes[cell + CELL_ENCODING];
 export const rootOf = (core: Core, cell: Cell): Address => core.view.getUint32(cell + CELL_VALUE, true);
 export const integerOf = (core: Core, cell: Cell): number => core.view.getFloat64(cell + CELL_VALUE, true);
-export const touchedAt = (core: Core, cell: Cell): number => core.view.getFloat64(cell + CELL_TOUCHED_AT, true);
+export const touchedAt = (core: Core, cell: Cell): number =>
+  core.view.getFloat64(cell + CELL_TOUCHED_AT, true);
 export const frequencyOf = (core: Core, cell: Cell): number => core.bytes[cell + CELL_FREQUENCY];
 
 export function hasDeadline(core: Core, cell: Cell): boolean {

@@ -1,0 +1,68 @@
+import { detach } from "../bytes.js";
+import { commands } from "../commands/index.js";
+import { exec, execAborted, multi } from "../commands/transactions.js";
+import { type Command, UNQUEUED } from "../engine/command.js";
+import type { Call } from "../engine/session.js";
+import { error } from "../errors.js";
+import type { Caller } from "./caller.js";
+import { installMethods } from "./methods.js";
+import { present } from "./replies.js";
+
+/** What `multi()` gives. It queues privately, so the session is in MULTI only while `exec` runs. */
+export class CommandChain {
+  readonly #caller: Caller;
+  readonly #asBytes: boolean;
+  #calls: Call[] = [];
+  #isDoomed = false;
+
+  constructor(caller: Caller, asBytes: boolean) {
+    this.#caller = caller;
+    this.#asBytes = asBytes;
+  }
+
+  static {
+    const queued = commands.filter(({ flags }) => !(flags & UNQUEUED));
+    installMethods(
+      CommandChain.prototype,
+      queued,
+      (command) =>
+        function (this: CommandChain, ...args: unknown[]) {
+          return this.#queue(() => command, args);
+        },
+    );
+  }
+
+  call(name: unknown, ...args: unknown[]): this {
+    return this.#queue(() => this.#caller.find(name, args), args);
+  }
+
+  exec(): unknown {
+    const { session } = this.#caller;
+    const calls = this.#calls;
+    const isDoomed = this.#isDoomed;
+    this.#calls = [];
+    this.#isDoomed = false;
+    session.execute(multi, []);
+    try {
+      if (isDoomed) throw execAborted();
+      for (const { command, args } of calls) session.execute(command, args);
+    } catch (thrown) {
+      session.discard();
+      throw thrown;
+    }
+    return present(exec.reply, session.execute(exec, []), this.#asBytes);
+  }
+
+  /** As in Redis, a command that is refused here makes `exec` refuse them all. */
+  #queue(find: () => Command, given: readonly unknown[]): this {
+    try {
+      const { command, args } = this.#caller.prepare(find(), given);
+      if (command.flags & UNQUEUED) throw error(`${command.name.toUpperCase()} inside MULTI is not allowed`);
+      this.#calls.push({ command, args: args.map(detach) });
+    } catch (thrown) {
+      this.#isDoomed = true;
+      throw thrown;
+    }
+    return this;
+  }
+}

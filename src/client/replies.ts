@@ -1,0 +1,57 @@
+// From a handler's result and its shape to a JS value: Redis's RESP3 reply, in JS's own types.
+
+import { type Bulk, toBytes, toText } from "../bytes.js";
+import { type Result, type Shape, Shaped } from "../engine/shape.js";
+import { error } from "../errors.js";
+import { ReplyError } from "../reply-error.js";
+
+/** V8's longest string. */
+const LONGEST_TEXT = 2 ** 29 - 24;
+
+function text(value: Bulk): string {
+  if (typeof value === "string") return value;
+  if (typeof value === "object" && value.length > LONGEST_TEXT) {
+    throw error("the reply is too large for a JavaScript string: read it through db.bytes");
+  }
+  return toText(value);
+}
+
+function pairs(first: Shape, second: Shape, flat: Result[], asBytes: boolean): [unknown, unknown][] {
+  const entries = new Array<[unknown, unknown]>(flat.length / 2);
+  for (let at = 0; at < entries.length; at++) {
+    entries[at] = [present(first, flat[2 * at], asBytes), present(second, flat[2 * at + 1], asBytes)];
+  }
+  return entries;
+}
+
+export function present(shape: Shape, result: Result, asBytes: boolean): unknown {
+  if (typeof result === "object") {
+    if (result instanceof Shaped) return present(result.shape, result.value, asBytes);
+    if (result === null || result instanceof ReplyError) return result;
+  }
+  switch (shape.kind) {
+    case "integer":
+    case "double":
+      return Number(result);
+    case "counter":
+      return result;
+    case "status":
+    case "bulk":
+    case "verbatim":
+      return asBytes ? toBytes(result as Bulk) : text(result as Bulk);
+    case "binary":
+      return toBytes(result as Bulk);
+    case "array":
+    case "set":
+      return (result as Result[]).map((item) => present(shape.of, item, asBytes));
+    case "tuple":
+      return (result as Result[]).map((item, at) => present(shape.items[at], item, asBytes));
+    case "pairs":
+      return pairs(shape.first, shape.second, result as Result[], asBytes);
+    case "map": {
+      const entries = pairs(shape.first, shape.second, result as Result[], asBytes);
+      // This defines properties, so that a field named __proto__ is one like any other.
+      return asBytes ? entries : Object.fromEntries(entries as [string, unknown][]);
+    }
+  }
+}

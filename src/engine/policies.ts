@@ -1,0 +1,13 @@
+export const POLICIES = [
+  "volatile-lru",
+  "volatile-lfu",
+  "volatile-random",
+  "volatile-ttl",
+  "allkeys-lru",
+  "allkeys-lfu",
+  "allkeys-random",
+  "noeviction",
+] as const;
+
+/** What to do when a write does not fit under `maxmemory`. The names and meanings are Redis's. */
+export type MaxmemoryPolicy = (typeof POLICIES)[number];

@@ -1,0 +1,64 @@
+// How the server, the log and replication show themselves in CONFIG and INFO.
+
+export interface Setting {
+  get(): string;
+  /**
+   * Checks a new value and gives the step that applies it, so that CONFIG SET is all or nothing. It throws
+   * a RangeError with the reason. A setting without it is read-only.
+   */
+  parse?(text: string): () => void;
+}
+
+export type InfoFields = Record<string, string | number>;
+
+const SECTION_ORDER = ["server", "clients", "memory", "persistence", "stats", "replication", "cpu"];
+
+const placeOf = (section: string): number =>
+  section === "keyspace" ? Infinity : SECTION_ORDER.indexOf(section) >>> 0;
+
+export class InfoRegistry {
+  private readonly sources = new Set<{ section: string; read: () => InfoFields }>();
+
+  /** Of two fields with one name, the later wins. Gives a function that takes the fields away again. */
+  add(section: string, read: () => InfoFields): () => void {
+    const source = { section: section.toLowerCase(), read };
+    this.sources.add(source);
+    return () => void this.sources.delete(source);
+  }
+
+  /** In Redis's order. */
+  get sections(): string[] {
+    const names = new Set([...this.sources].map(({ section }) => section));
+    return [...names].sort((a, b) => placeOf(a) - placeOf(b));
+  }
+
+  read(section: string): InfoFields {
+    const sources = [...this.sources].filter((source) => source.section === section);
+    return Object.assign({}, ...sources.map(({ read }) => read()));
+  }
+}
+
+const BYTES_A_UNIT: Record<string, number> = {
+  "": 1,
+  b: 1,
+  k: 1e3,
+  kb: 2 ** 10,
+  m: 1e6,
+  mb: 2 ** 20,
+  g: 1e9,
+  gb: 2 ** 30,
+};
+
+/** Reads a size as Redis's settings spell it: "1048576", "1mb" or "1m". */
+export function parseMemory(text: string): number {
+  const [, digits, unit] = /^(\d+)([kmg]?b?)$/.exec(text.toLowerCase()) ?? [];
+  const bytes = Number(digits) * BYTES_A_UNIT[unit];
+  if (!Number.isSafeInteger(bytes)) throw new RangeError("argument must be a memory value");
+  return bytes;
+}
+
+export function parseChoice<Choice extends string>(text: string, choices: readonly Choice[]): Choice {
+  const choice = choices.find((each) => each === text.toLowerCase());
+  if (!choice) throw new RangeError(`argument(s) must be one of the following: ${choices.join(", ")}`);
+  return choice;
+}
