@@ -1,8 +1,11 @@
-// Compiles assembly/ to wasm, writes the modules that load it, and compiles src/ into dist/.
+// Compiles assembly/ to wasm, writes the modules that load it, and compiles src/ into dist/:
+// as ES modules, as CommonJS in dist/cjs/, and as one file for pages with no bundler.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
+import * as esbuild from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -19,6 +22,37 @@ export default () => new WebAssembly.Module(Uint8Array.from(atob(base64), (c) =>
 
 const importingLoader = (specifier) => `import module from "${specifier}";\nexport default () => module;\n`;
 
+/** For Jest and for Node before 20.19. A Node that can require ES modules gets those, and so one copy. */
+async function buildCommonJs() {
+  const isLibrary = (path) => /\.(js|ts)$/.test(path) && !/^(cli|core|report)\b/.test(path);
+  for (const path of [...readdirSync("dist", { recursive: true }).filter(isLibrary), "core/inline.js"]) {
+    // dist/cjs/package.json hides the root's `imports`.
+    const text = readFileSync(`dist/${path}`, "utf8").replace('from "#wasm"', 'from "../core/inline.js"');
+    const { code } = path.endsWith(".js")
+      ? await esbuild.transform(text, { format: "cjs", platform: "node" })
+      : { code: text };
+    mkdirSync(dirname(`dist/cjs/${path}`), { recursive: true });
+    writeFileSync(`dist/cjs/${path}`, code);
+  }
+  writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
+}
+
+/** One file for all the browser entries, so that they share one `Tally` class. */
+async function buildSingleFile() {
+  const entries = ["index.js", "analytics/index.js", "web/index.js"].filter((path) =>
+    existsSync(`dist/${path}`),
+  );
+  await esbuild.build({
+    stdin: { contents: entries.map((path) => `export * from "./${path}";`).join("\n"), resolveDir: "dist" },
+    outfile: "dist/tallykv.min.js",
+    format: "esm",
+    target: "es2022",
+    bundle: true,
+    minify: true,
+    tsconfigRaw: {},
+  });
+}
+
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("build", { recursive: true });
 await compileCore("assembly/index.ts", "release");
@@ -30,4 +64,6 @@ writeFileSync("build/checked.js", inlineLoader("build/checked.wasm"));
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: ["ignore", 2, 2] });
 if (existsSync("dist/cli/main.js")) chmodSync("dist/cli/main.js", 0o755);
+await buildCommonJs();
+await buildSingleFile();
 writeFileSync("build/stamp", "");
