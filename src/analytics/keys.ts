@@ -12,8 +12,6 @@ export const namespaceKey = (namespace: string, name: string): string => `${esca
 /** The field of a day's counters that counts one event, or with no name, every event. */
 export const counterField = (event: string): string => (event === "" ? "all" : `event:${event}`);
 
-export const eventOfField = (field: string): string => field.slice("event:".length);
-
 /** The keys of one shard. They share a hash tag, and so a cluster slot. */
 export class ShardKeys {
   readonly days: string;
