@@ -1,5 +1,6 @@
 import { commandTable } from "../commands/index.js";
 import { Session } from "../engine/session.js";
+import { loadWholeSnapshot, type OnSkip, snapshotBytes } from "../rdb/snapshot.js";
 import { Caller } from "./caller.js";
 import { Client, callerOf } from "./client.js";
 import { createEngine } from "./options.js";
@@ -13,6 +14,21 @@ const callerIn = (db: Tally): Caller => callerOf(db as unknown as Client);
 export class Tally extends TypedClient {
   constructor(options: TallyOptions = {}) {
     super(new Caller(new Session(createEngine(options), commandTable), true), false);
+  }
+
+  /** Opens an RDB file's bytes. A stream, array, function or module value is an error unless `onSkip` is given. */
+  static fromSnapshot(
+    bytes: Uint8Array,
+    { onSkip, ...options }: TallyOptions & { onSkip?: OnSkip } = {},
+  ): Tally {
+    const db = new Tally(options);
+    loadWholeSnapshot(callerIn(db).session.engine, bytes, onSkip);
+    return db;
+  }
+
+  /** All the data, as the bytes of an RDB file that Redis can load too. */
+  snapshot(): Uint8Array {
+    return snapshotBytes(callerIn(this).session.engine);
   }
 
   /** The same methods on the same data, with their own SELECT, WATCH and MULTI. */

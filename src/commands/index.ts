@@ -1,6 +1,7 @@
 import { type Command, CommandTable } from "../engine/command.js";
 import { bitfieldCommands } from "./bitmaps/bitfield.js";
 import { bitCommands } from "./bitmaps/bits.js";
+import { dumpCommands } from "./dump.js";
 import { fieldExpiryCommands } from "./hashes/field-expiry.js";
 import { fieldCommands } from "./hashes/fields.js";
 import { hyperLogLogCommands } from "./hyperloglog.js";
@@ -44,6 +45,7 @@ export const commands: Command[] = [
   ...expiryCommands,
   ...sortCommands,
   ...objectCommands,
+  ...dumpCommands,
   ...transactionCommands,
   ...databaseCommands,
   configCommand,

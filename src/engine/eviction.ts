@@ -39,6 +39,16 @@ export class Eviction {
     setTouchedAt(core, cell, clock.stamp());
   }
 
+  /** Gives a new key the history that came with it. Like Redis, it takes only what the policy uses. */
+  recall(cell: Cell, idleSeconds: number | undefined, frequency: number | undefined): void {
+    const { core } = this.engine;
+    if (this.countsUses) {
+      if (frequency !== undefined) setFrequency(core, cell, frequency);
+    } else if (idleSeconds !== undefined) {
+      setTouchedAt(core, cell, touchedAt(core, cell) - idleSeconds * 1000);
+    }
+  }
+
   idleMilliseconds(cell: Cell): number {
     return this.engine.clock.since(touchedAt(this.engine.core, cell));
   }

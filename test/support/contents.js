@@ -1,0 +1,63 @@
+// Everything that a store holds, in one form for tallykv and for real servers, so that two can be compared.
+import { Redis } from "ioredis";
+
+const text = (bytes) => Buffer.from(bytes).toString("latin1");
+const score = (value) => (typeof value === "number" ? value : Number(text(value).replace("inf", "Infinity")));
+const pairs = (reply) =>
+  reply.flat().flatMap((item, index, all) => (index % 2 ? [] : [[item, all[index + 1]]]));
+
+async function hashAt(call, key) {
+  const fields = pairs(await call("HGETALL", key));
+  const deadlines = await call(
+    "HPEXPIRETIME",
+    key,
+    "FIELDS",
+    fields.length,
+    ...fields.map(([field]) => field),
+  );
+  return fields.map(([field, value], index) => [text(field), text(value), deadlines[index]]).sort();
+}
+
+const READERS = {
+  string: async (call, key) => text(await call("GET", key)),
+  list: async (call, key) => (await call("LRANGE", key, 0, -1)).map(text),
+  set: async (call, key) => (await call("SMEMBERS", key)).map(text).sort(),
+  zset: async (call, key) =>
+    pairs(await call("ZRANGE", key, 0, -1, "WITHSCORES")).map(([member, value]) => [
+      text(member),
+      score(value) + 0,
+    ]),
+  hash: hashAt,
+};
+
+async function read(call) {
+  const contents = {};
+  for (let database = 0; database < 16; database++) {
+    await call("SELECT", database);
+    for (const key of await call("KEYS", "*")) {
+      const reply = await call("TYPE", key);
+      const type = typeof reply === "string" ? reply : text(reply);
+      const deadline = Number(await call("PEXPIRETIME", key));
+      contents[`${database}/${text(key)}`] = { type, deadline, value: await READERS[type]?.(call, key) };
+    }
+  }
+  return contents;
+}
+
+/** An ioredis client that fails instead of reconnecting. */
+export const clientAt = (port, options) =>
+  new Redis({ port, host: "127.0.0.1", protocol: 2, retryStrategy: null, ...options });
+
+/** `store` is a Tally, or a server with a `port`. */
+export async function contentsOf(store) {
+  if (!("port" in store)) {
+    const { bytes } = store.session();
+    return read((...args) => bytes.call(...args));
+  }
+  const client = clientAt(store.port);
+  try {
+    return await read((...args) => client.callBuffer(...args));
+  } finally {
+    client.disconnect();
+  }
+}
