@@ -55,6 +55,8 @@ export class Engine {
   writeRefusal: (() => ReplyError) | undefined = undefined;
   /** Undefined while the data lives only in memory. */
   storage: Storage | undefined = undefined;
+  /** Called once, when the running command or transaction has ended and been fed. It may run commands. */
+  afterCommand: (() => void) | undefined = undefined;
   /** True while a command from a log or a primary runs: nothing expires, and `maxmemory` does not apply. */
   isReplaying = false;
   /** True while a command that only reads runs. */
@@ -158,6 +160,11 @@ export class Engine {
         if (this.changes !== changesBefore && !(command.flags & READ) && !session.isReplaying) {
           this.storage?.afterWrite(session.defersCommit);
         }
+      }
+      const { afterCommand } = this;
+      if (afterCommand !== undefined) {
+        this.afterCommand = undefined;
+        afterCommand();
       }
     }
   }
