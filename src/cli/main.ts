@@ -25,6 +25,10 @@ async function load(name: string): Promise<Subcommand> {
     const { reportCommand, reportUsage } = await import("./report.js");
     return { usage: reportUsage, run: reportCommand };
   }
+  if (name === "serve") {
+    const { serveCommand, serveUsage } = await import("./serve.js");
+    return { usage: serveUsage, run: serveCommand };
+  }
   throw new UsageError(`there is no command ${JSON.stringify(name)}`);
 }
 

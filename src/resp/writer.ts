@@ -78,7 +78,11 @@ export class RespWriter {
     else if (Array.isArray(result)) this.aggregate(shape, result);
     else if (result instanceof Frames) this.raw(result.bytes);
     else if (result instanceof Shaped) this.reply(result.shape, result.value);
-    else this.line(ERROR, oneLine(result.message));
+    else this.error(result.message);
+  }
+
+  error(message: string): void {
+    this.line(ERROR, oneLine(message));
   }
 
   /** A message that answers no command. Its items are bulk strings unless they are Shaped. */

@@ -1,0 +1,84 @@
+// `tallykv serve` beside real Redis, both under redis-benchmark with 16 commands in a pipeline.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { program } from "../test/support/real-server.js";
+
+const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const RANDOM = "__rand_int__";
+
+/** GET follows SET, so that it finds its keys. */
+const workloads = (members) => [
+  { name: "SET", target: 0.7, spread: members / 10, command: ["SET", `key:${RANDOM}`, "xxx"] },
+  { name: "GET", target: 0.7, spread: members / 10, command: ["GET", `key:${RANDOM}`] },
+  { name: "INCR", target: 0.7, spread: members / 10, command: ["INCR", `counter:${RANDOM}`] },
+  { name: "SADD", target: 0.7, spread: members / 10, command: ["SADD", "set", `member:${RANDOM}`] },
+  {
+    name: `ZADD over ${members.toLocaleString("en")} members`,
+    target: 1,
+    spread: members,
+    command: ["ZADD", "zset", RANDOM, `member:${RANDOM}`],
+  },
+];
+
+async function tool(name, port, args) {
+  const address = ["-h", "127.0.0.1", "-p", port];
+  return (await promisify(execFile)(program(name), [...address, ...args].map(String))).stdout;
+}
+
+async function rate(port, { spread, command }, requests) {
+  const csv = await tool("redis-benchmark", port, [
+    "-P",
+    16,
+    "-n",
+    requests,
+    "-r",
+    spread,
+    "--csv",
+    ...command,
+  ]);
+  return Number(csv.trim().split("\n").at(-1).split('","')[1]);
+}
+
+async function startOurs() {
+  const child = spawn(process.execPath, [MAIN, "serve", "--port", "0"], {
+    stdio: ["ignore", "pipe", "inherit"],
+    env: { ...process.env, TALLYKV_PASSWORD: undefined },
+  });
+  const exited = once(child, "exit");
+  const [line] = await Promise.race([once(child.stdout, "data"), exited]);
+  const port = String(line).match(/:(\d+)$/m)?.[1];
+  if (!port) throw new Error("tallykv serve did not start");
+  return { port, stop: () => child.kill() && exited };
+}
+
+/** `target` is the least share of Redis's rate. There are no rows without Redis, which brings redis-benchmark. */
+export async function run({ redis, members = 1_000_000 }) {
+  if (!redis) return [];
+  const server = await startOurs();
+  try {
+    await tool("redis-cli", redis.port, ["FLUSHALL"]);
+    const rows = [];
+    for (const workload of workloads(members)) {
+      const rates = [];
+      for (const { port } of [server, redis]) {
+        // Three random draws a member reach 95% of them, and warm the code up.
+        await rate(port, workload, 3 * workload.spread);
+        rates.push(await rate(port, workload, 2 * members));
+      }
+      const [ours, theirs] = rates;
+      rows.push({
+        work: `${workload.name}, over TCP`,
+        ours,
+        theirs,
+        unit: "requests/s",
+        target: workload.target,
+      });
+    }
+    await tool("redis-cli", redis.port, ["FLUSHALL"]);
+    return rows;
+  } finally {
+    await server.stop();
+  }
+}

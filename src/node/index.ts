@@ -1,0 +1,2 @@
+export { type IoredisOptions, ioredisOptions } from "./ioredis.js";
+export { type ServeOptions, type Server, serve } from "./server/serve.js";

@@ -1,0 +1,106 @@
+import { type Bulk, detach, toBinaryString } from "../../bytes.js";
+import type { Args, Command } from "../../engine/command.js";
+import type { Database } from "../../engine/database.js";
+import type { Engine } from "../../engine/engine.js";
+import { bulks, Shaped } from "../../engine/shape.js";
+import { LIST, SORTED_SET } from "../../wasm/layout.js";
+import { encodingOf } from "../../wasm/records.js";
+import type { Connection } from "./connection.js";
+import { BYTES_AN_INTEREST, weightOf } from "./limits.js";
+
+/** Even BLMOVE, whose reply is a string, times out with a nil array. */
+const TIMED_OUT = new Shaped(bulks, null);
+
+interface Waiter {
+  readonly connection: Connection;
+  readonly command: Command;
+  readonly args: Args;
+  readonly encoding: number;
+}
+
+/** The clients that wait for one key, in the order in which they came. */
+interface Line {
+  readonly id: string;
+  readonly db: Database;
+  readonly key: Bulk;
+  readonly waiters: Set<Waiter>;
+  readonly stopObserving: () => void;
+}
+
+/** Runs BLPOP and its kin again when their keys change: keys in the order of their changes, clients in turn. */
+export class Blocking {
+  private readonly lines = new Map<string, Line>();
+  private readonly ready = new Set<Line>();
+  private isServing = false;
+
+  constructor(private readonly engine: Engine) {}
+
+  get keyCount(): number {
+    return this.lines.size;
+  }
+
+  block(connection: Connection, command: Command, args: Args): void {
+    if (!command.blocking) return;
+    const { keys, type, timeout } = command.blocking(args);
+    const waiter = { connection, command, args, encoding: type === "list" ? LIST : SORTED_SET };
+    const lines = new Set(keys.map((key) => this.lineFor(connection.db, key)));
+    for (const { waiters } of lines) waiters.add(waiter);
+    const stop = (): void => {
+      for (const line of lines) this.leave(line, waiter);
+    };
+    connection.wait({ timeout, timedOut: () => TIMED_OUT, stop, bytes: weightOf(args, BYTES_AN_INTEREST) });
+  }
+
+  private lineFor(db: Database, key: Bulk): Line {
+    const id = `${db.index}:${toBinaryString(key)}`;
+    const line: Line = this.lines.get(id) ?? {
+      id,
+      db,
+      key: detach(key),
+      waiters: new Set(),
+      stopObserving: db.observe(key, () => this.markReady(line)),
+    };
+    this.lines.set(id, line);
+    return line;
+  }
+
+  private leave(line: Line, waiter: Waiter): void {
+    line.waiters.delete(waiter);
+    if (line.waiters.size > 0) return;
+    line.stopObserving();
+    this.lines.delete(line.id);
+  }
+
+  private markReady(line: Line): void {
+    this.ready.add(line);
+    if (!this.isServing) this.engine.afterCommand = this.serve;
+  }
+
+  /** A served BLMOVE makes another key ready, which the same loop then reaches. */
+  private readonly serve = (): void => {
+    this.isServing = true;
+    for (const line of this.ready) {
+      this.ready.delete(line);
+      for (const waiter of line.waiters) if (!this.offer(line, waiter)) break;
+    }
+    this.isServing = false;
+  };
+
+  /** Tells whether the key may have something for the next in line. */
+  private offer({ db, key }: Line, { connection, command, args, encoding }: Waiter): boolean {
+    const { engine } = this;
+    try {
+      const found = engine.maintain(() => {
+        const cell = db.peek(key);
+        return cell === 0 ? undefined : encodingOf(engine.core, cell);
+      });
+      if (found === undefined) return false;
+      // A key of another type is no error: the client goes on waiting.
+      const result = found === encoding ? connection.attempt(command, args) : null;
+      if (result !== null) connection.resume(result);
+    } catch (thrown) {
+      connection.wire.fail(thrown);
+    }
+    return true;
+  }
+}

@@ -1,0 +1,26 @@
+import { type Args, type Command, command, noKeys, quoted } from "../../../engine/command.js";
+import type { Result, Shape } from "../../../engine/shape.js";
+import { error } from "../../../errors.js";
+import type { ReplyError } from "../../../reply-error.js";
+import type { Connection } from "../connection.js";
+
+// Flags that only a connection reads, clear of the engine's.
+export const BEFORE_AUTH = 1 << 16;
+export const WHILE_SUBSCRIBED = 1 << 17;
+export const NOT_IN_MULTI = 1 << 18;
+
+/** A command for the server's table alone, where every session is a connection. */
+export function connectionCommand(
+  name: string,
+  arity: number,
+  flags: number,
+  reply: Shape,
+  run: (connection: Connection, args: Args) => Result,
+): Command {
+  return command(name, arity, flags, noKeys, reply, (session, args) => run(session as Connection, args));
+}
+
+export const tooManyArguments = (parent: string, [subcommand]: Args): ReplyError =>
+  error(
+    `unknown subcommand or wrong number of arguments for '${quoted(subcommand)}'. Try ${parent.toUpperCase()} HELP.`,
+  );

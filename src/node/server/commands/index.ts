@@ -1,0 +1,15 @@
+import { commands } from "../../../commands/index.js";
+import type { Command } from "../../../engine/command.js";
+import { clientCommand } from "./client.js";
+import { handshakeCommands } from "./handshake.js";
+import { commandCommand } from "./introspection.js";
+import { pubsubCommands } from "./pubsub.js";
+
+/** What a connection can run. Of two commands with one name, the later wins. */
+export const serverCommands: readonly Command[] = [
+  ...commands,
+  ...handshakeCommands,
+  ...pubsubCommands,
+  clientCommand,
+  commandCommand,
+];

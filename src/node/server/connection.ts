@@ -1,0 +1,292 @@
+import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import { clearTimeout, setTimeout } from "node:timers";
+import type { Bulk } from "../../bytes.js";
+import { type Args, type Command, quoted, UNQUEUED } from "../../engine/command.js";
+import { type Call, Session } from "../../engine/session.js";
+import { bulk, type Result } from "../../engine/shape.js";
+import { error } from "../../errors.js";
+import { ReplyError } from "../../reply-error.js";
+import { Frames } from "../../resp/writer.js";
+import { type Entrance, endpoint } from "./access.js";
+import { Subscriptions } from "./channels.js";
+import { BEFORE_AUTH, NOT_IN_MULTI, WHILE_SUBSCRIBED } from "./commands/define.js";
+import type { Hub } from "./hub.js";
+import {
+  BYTES_AN_ARGUMENT,
+  BYTES_AN_INTEREST,
+  MAX_INTERESTS,
+  MAX_UNAUTHENTICATED_INPUT_BYTES,
+  weightOf,
+} from "./limits.js";
+import { type Peer, type Receiver, Wire } from "./wire.js";
+
+const LONGEST_TIMER = 2 ** 31 - 1;
+/** A web page can make a browser send an HTTP request here, with commands in its body. */
+const HTTP_WORD = /^(?:post|host:)$/i;
+
+export interface Wait {
+  /** In milliseconds. 0 is for ever. */
+  readonly timeout: number;
+  /** The reply when the time is up. */
+  readonly timedOut: () => Result;
+  /** Called once, however the wait ends. */
+  readonly stop: () => void;
+  /** The memory that the wait holds, if that may be much. */
+  readonly bytes?: number;
+}
+
+/** One client: a session, with what Redis keeps for a connection besides. */
+export class Connection extends Session implements Peer {
+  readonly wire: Wire;
+  readonly subscriptions = new Subscriptions();
+  readonly address: string;
+  readonly localAddress: string;
+  readonly openedAt: number;
+  activeAt: number;
+  name = "";
+  readonly library = { name: "", version: "" };
+  lastCommand: Command | undefined = undefined;
+  /** How many of the coming replies CLIENT REPLY has asked to leave out. */
+  repliesToSkip = 0;
+  isWaiting = false;
+
+  private endWait: (() => void) | undefined = undefined;
+  private timedOut: () => Result = () => null;
+  private receiver: Receiver | undefined = undefined;
+  private isHandling = false;
+  /** Messages that the running command sent to its own connection. They follow its reply. */
+  private ownMessages: (readonly Result[])[] = [];
+  /** The weight of queued commands and watched keys. */
+  private transactionBytes = 0;
+  private waitBytes = 0;
+  private overSoftLimitSince = Infinity;
+
+  constructor(
+    readonly hub: Hub,
+    readonly id: number,
+    readonly entrance: Entrance,
+    socket: Duplex & Partial<Pick<Socket, "remoteAddress" | "remotePort" | "localAddress" | "localPort">>,
+  ) {
+    super(hub.engine, hub.table);
+    this.defersCommit = true;
+    this.wire = new Wire(hub, socket, this);
+    this.address = endpoint(socket.remoteAddress, socket.remotePort);
+    this.localAddress = endpoint(socket.localAddress, socket.localPort);
+    this.openedAt = hub.now;
+    this.activeAt = hub.now;
+    this.isAuthenticated = !entrance.isPassword;
+  }
+
+  get isAuthenticated(): boolean {
+    return this.wire.parser.isAuthenticated;
+  }
+
+  set isAuthenticated(isAuthenticated: boolean) {
+    this.wire.parser.isAuthenticated = isAuthenticated;
+    if (isAuthenticated) this.hub.strangers.delete(this);
+    else this.hub.strangers.add(this);
+  }
+
+  get type(): "normal" | "pubsub" | "replica" {
+    if (this.wire.state === "handedOver") return "replica";
+    return this.subscriptions.count > 0 ? "pubsub" : "normal";
+  }
+
+  /** RESP2 cannot tell a message from a reply, so a subscriber may run only a few commands. */
+  get isOnlyListening(): boolean {
+    return this.subscriptions.count > 0 && this.wire.writer.protocol === 2;
+  }
+
+  get inputBytes(): number {
+    return this.wire.inputBytes + this.transactionBytes + this.waitBytes;
+  }
+
+  /** A replica's buffer is the business of whoever took it over. */
+  get heldBytes(): number {
+    return this.type === "replica" ? 0 : this.inputBytes + this.wire.outputBytes + this.subscriptions.bytes;
+  }
+
+  handle(parts: Bulk[]): void {
+    const args = parts.slice(1);
+    this.activeAt = this.hub.now;
+    let command: Command;
+    try {
+      command = this.resolve(parts[0], args);
+    } catch (thrown) {
+      if (HTTP_WORD.test(quoted(parts[0]))) this.wire.close();
+      else this.reject(this.table.find(parts[0]), thrown);
+      return;
+    }
+    this.lastCommand = command;
+    const objection = this.objectionTo(command, args);
+    if (objection) {
+      this.reject(command, this.refuse(objection, command));
+      return;
+    }
+    this.isHandling = true;
+    const result = this.call(command, args);
+    this.isHandling = false;
+    if (result === null && command.blocking) this.hub.blocking.block(this, command, args);
+    if (this.receiver) this.wire.handOver(this.receiver);
+    else if (!this.isWaiting) this.answer(command, result);
+    if (this.ownMessages.length > 0) for (const message of this.ownMessages.splice(0)) this.deliver(message);
+  }
+
+  /** Runs a command, and gives its error as a result. */
+  attempt(command: Command, args: Args): Result {
+    try {
+      return this.execute(command, args);
+    } catch (thrown) {
+      if (!(thrown instanceof ReplyError)) throw thrown;
+      this.hub.stats.of(command).failed++;
+      return thrown;
+    }
+  }
+
+  /**
+   * For a handler whose reply must wait: its result is ignored, and no later command runs until `resume` or
+   * the timeout. Inside EXEC (`isExecuting`) a handler must answer at once instead.
+   */
+  wait({ timeout, timedOut, stop, bytes = 0 }: Wait): void {
+    let timer: NodeJS.Timeout | undefined;
+    const arm = (left: number): void => {
+      const fire = left > LONGEST_TIMER ? () => arm(left - LONGEST_TIMER) : () => this.timeOut();
+      timer = setTimeout(fire, Math.min(left, LONGEST_TIMER));
+    };
+    if (timeout > 0) arm(timeout);
+    this.isWaiting = true;
+    this.timedOut = timedOut;
+    this.waitBytes = bytes;
+    this.endWait = () => {
+      this.isWaiting = false;
+      this.endWait = undefined;
+      this.waitBytes = 0;
+      clearTimeout(timer);
+      stop();
+    };
+  }
+
+  /** Answers the waiting command, in its own shape. It does nothing if the wait is over. */
+  resume(result: Result): void {
+    if (!this.endWait) return;
+    this.endWait();
+    this.activeAt = this.hub.now;
+    this.answer(this.lastCommand, result);
+    this.hub.schedule(this.wire);
+  }
+
+  timeOut(): void {
+    this.resume(this.timedOut());
+  }
+
+  /**
+   * For PSYNC's handler: no reply is sent, and once the command has ended `receiver` gets the socket and the
+   * bytes read beyond it. The client stays in CLIENT LIST, as a replica, until the socket closes.
+   */
+  handOver(receiver: Receiver): void {
+    this.receiver = receiver;
+  }
+
+  deliver(message: readonly Result[]): void {
+    if (this.isHandling) {
+      this.ownMessages.push(message);
+    } else if (this.wire.state === "open") {
+      const { writer } = this.wire;
+      const before = writer.length;
+      writer.push(message);
+      this.hub.schedule(this.wire);
+      this.hub.noteGrowth(writer.length - before);
+      this.checkLimits();
+    }
+  }
+
+  checkLimits(): void {
+    const { hub, type, wire } = this;
+    if (type === "replica" || wire.socket.destroyed) return;
+    const { hard, soft, softSeconds } = hub.limits.output[type];
+    const output = hard > 0 || soft > 0 ? wire.outputBytes : 0;
+    this.overSoftLimitSince =
+      soft > 0 && output >= soft ? Math.min(this.overSoftLimitSince, hub.now) : Infinity;
+    if (this.inputBytes > (this.isAuthenticated ? hub.limits.inputBytes : MAX_UNAUTHENTICATED_INPUT_BYTES)) {
+      hub.stats.inputLimitClosures++;
+      this.kill();
+    } else if ((hard > 0 && output >= hard) || hub.now - this.overSoftLimitSince > softSeconds * 1000) {
+      hub.stats.outputLimitClosures++;
+      this.kill();
+    }
+  }
+
+  kill(): void {
+    this.wire.destroy();
+    this.hub.forget(this);
+  }
+
+  release(): void {
+    this.endWait?.();
+    this.discard();
+    this.hub.channels.unsubscribeAll(this);
+  }
+
+  override watch(key: Bulk): void {
+    super.watch(key);
+    this.transactionBytes += weightOf([key], BYTES_AN_INTEREST);
+  }
+
+  override unwatch(): void {
+    super.unwatch();
+    this.transactionBytes = 0;
+  }
+
+  override runTransaction(calls: readonly Call[]): Result[] | null {
+    const results = super.runTransaction(calls);
+    results?.forEach((result, index) => {
+      const stats = this.hub.stats.of(calls[index].command);
+      stats.calls++;
+      if (!(result instanceof ReplyError)) return;
+      stats.failed++;
+      this.hub.stats.countError(result.code);
+    });
+    return results;
+  }
+
+  private objectionTo({ flags, name, blocking }: Command, args: Args): ReplyError | undefined {
+    if (!this.isAuthenticated && !(flags & BEFORE_AUTH))
+      return new ReplyError("NOAUTH Authentication required.");
+    if (this.queue && flags & NOT_IN_MULTI) return error("Command not allowed inside a transaction");
+    if (args.length > MAX_INTERESTS && (blocking || name === "watch" || name.endsWith("subscribe"))) {
+      return error(`'${name}' takes at most ${MAX_INTERESTS} arguments`);
+    }
+    if (!this.isOnlyListening || flags & WHILE_SUBSCRIBED) return undefined;
+    const allowed = "(P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET";
+    return error(`Can't execute '${name}': only ${allowed} are allowed in this context`);
+  }
+
+  private call(command: Command, args: Args): Result {
+    if (this.queue && !(command.flags & UNQUEUED)) {
+      this.transactionBytes += BYTES_AN_ARGUMENT + weightOf(args, BYTES_AN_ARGUMENT);
+      return this.attempt(command, args);
+    }
+    const stats = this.hub.stats.of(command);
+    if (!stats.count()) return this.attempt(command, args);
+    const start = performance.now();
+    const result = this.attempt(command, args);
+    stats.addTiming(performance.now() - start);
+    return result;
+  }
+
+  private reject(command: Command | undefined, thrown: unknown): void {
+    if (!(thrown instanceof ReplyError)) throw thrown;
+    if (command) this.hub.stats.of(command).rejected++;
+    this.answer(command, thrown);
+  }
+
+  private answer(command: Command | undefined, result: Result): void {
+    if (result instanceof ReplyError) this.hub.stats.countError(result.code);
+    if (this.repliesToSkip > 0) {
+      this.repliesToSkip--;
+      if (!(result instanceof Frames)) return;
+    }
+    this.wire.writer.reply(command?.reply ?? bulk, result);
+  }
+}

@@ -1,0 +1,37 @@
+import { getHeapStatistics } from "node:v8";
+import type { Bulk } from "../../bytes.js";
+import { MAX_STRING_BYTES } from "../../limits.js";
+
+export const MIB = 2 ** 20;
+export const MAX_UNAUTHENTICATED_CLIENTS = 1000;
+export const MAX_UNAUTHENTICATED_INPUT_BYTES = MIB;
+/** What each held argument is charged besides its length, since a small one costs far more than its bytes. */
+export const BYTES_AN_ARGUMENT = 128;
+/** The same for a key that is watched or waited for, and for a subscription. */
+export const BYTES_AN_INTEREST = 768;
+/** In one command, which takes them all up before any other limit can be checked. */
+export const MAX_INTERESTS = 100_000;
+
+export const weightOf = (items: readonly Bulk[], each: number): number =>
+  items.reduce<number>((total, item) => total + each + (typeof item === "number" ? 0 : item.length), 0);
+
+export interface OutputLimit {
+  readonly hard: number;
+  readonly soft: number;
+  readonly softSeconds: number;
+}
+
+export type OutputLimits = Record<"normal" | "pubsub", OutputLimit>;
+
+/** What CONFIG SET can change. Where Redis lets 0 mean no limit, it does here too. */
+export class Limits {
+  bulkBytes = MAX_STRING_BYTES;
+  inputBytes = 1024 * MIB;
+  clients = 10_000;
+  allClientsBytes = Math.floor(getHeapStatistics().heap_size_limit / 2);
+  idleSeconds = 0;
+  output: OutputLimits = {
+    normal: { hard: 0, soft: 0, softSeconds: 0 },
+    pubsub: { hard: 32 * MIB, soft: 8 * MIB, softSeconds: 60 },
+  };
+}

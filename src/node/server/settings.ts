@@ -1,0 +1,83 @@
+import { parseMemory, type Setting } from "../../engine/registry.js";
+import { MAX_STRING_BYTES } from "../../limits.js";
+import { parseInt64 } from "../../numbers/int64.js";
+import type { Hub } from "./hub.js";
+import { type Limits, MIB, type OutputLimit, type OutputLimits } from "./limits.js";
+
+function parseInteger(text: string): number {
+  const value = parseInt64(text);
+  if (value === undefined) throw new RangeError("argument couldn't be parsed into an integer");
+  return Number(value);
+}
+
+function bounded(
+  limits: Limits,
+  field: Exclude<keyof Limits, "output">,
+  read: (text: string) => number,
+  low: number,
+  high = Number.MAX_SAFE_INTEGER,
+): Setting {
+  return {
+    get: () => String(limits[field]),
+    parse(text) {
+      const value = read(text);
+      if (value < low || value > high)
+        throw new RangeError(`argument must be between ${low} and ${high} inclusive`);
+      return () => {
+        limits[field] = value;
+      };
+    },
+  };
+}
+
+function parseOutputLimit([hard, soft, seconds]: string[]): OutputLimit {
+  const message = "Error in hard, soft or soft_seconds setting in buffer limit configuration.";
+  if (!/^\d+$/.test(seconds)) throw new RangeError(message);
+  try {
+    return { hard: parseMemory(hard), soft: parseMemory(soft), softSeconds: Number(seconds) };
+  } catch (cause) {
+    throw new RangeError(message, { cause });
+  }
+}
+
+function outputSetting(limits: Limits): Setting {
+  return {
+    get: () =>
+      Object.entries(limits.output)
+        .map(([type, { hard, soft, softSeconds }]) => `${type} ${hard} ${soft} ${softSeconds}`)
+        .join(" "),
+    parse(text) {
+      const words = text.toLowerCase().trim().split(/\s+/);
+      if (words.length % 4 !== 0)
+        throw new RangeError("Wrong number of arguments in buffer limit configuration.");
+      const output: OutputLimits = { ...limits.output };
+      for (let at = 0; at < words.length; at += 4) {
+        const type = words[at];
+        if (type !== "normal" && type !== "pubsub") {
+          throw new RangeError("Invalid client class specified in buffer limit configuration.");
+        }
+        output[type] = parseOutputLimit(words.slice(at + 1, at + 4));
+      }
+      return () => {
+        limits.output = output;
+      };
+    },
+  };
+}
+
+export function registerSettings(hub: Hub): void {
+  const { limits } = hub;
+  const { settings } = hub.engine;
+  settings
+    .set("proto-max-bulk-len", bounded(limits, "bulkBytes", parseMemory, MIB, MAX_STRING_BYTES))
+    .set("client-query-buffer-limit", bounded(limits, "inputBytes", parseMemory, MIB))
+    .set("client-output-buffer-limit", outputSetting(limits))
+    .set("maxmemory-clients", bounded(limits, "allClientsBytes", parseMemory, 0))
+    .set("maxclients", bounded(limits, "clients", parseInteger, 1, 2 ** 32 - 1))
+    .set("timeout", bounded(limits, "idleSeconds", parseInteger, 0, 2 ** 31 - 1))
+    .set("port", { get: () => String(hub.firstListener?.port ?? 0) })
+    .set("bind", { get: () => hub.firstListener?.host ?? "" });
+  // redis-benchmark asks for these. A durable directory has given its own answers.
+  if (!settings.has("save")) settings.set("save", { get: () => "" });
+  if (!settings.has("appendonly")) settings.set("appendonly", { get: () => "no" });
+}

@@ -1,0 +1,173 @@
+import type { Duplex } from "node:stream";
+import type { Bulk } from "../../bytes.js";
+import { ProtocolError } from "../../resp/protocol-error.js";
+import { RequestParser } from "../../resp/request-parser.js";
+import { RespWriter } from "../../resp/writer.js";
+import type { Hub } from "./hub.js";
+import { BYTES_AN_ARGUMENT, MIB } from "./limits.js";
+
+/** With this much unsent, a connection's commands wait. */
+const BATCH_BYTES = 64 * 1024;
+/** After this many commands, other connections get their turn. */
+const COMMANDS_A_TURN = 4096;
+/** How much is read beyond the commands that can run, before the socket is paused. */
+const READ_AHEAD_BYTES = 4 * MIB;
+
+export type Receiver = (socket: Duplex, rest: Uint8Array) => void;
+
+export interface Peer {
+  readonly isWaiting: boolean;
+  handle(parts: Bulk[]): void;
+  checkLimits(): void;
+  /** No more commands will run. It is called once. */
+  release(): void;
+}
+
+/** A connection's bytes: it feeds commands to its peer no faster than the client reads the replies. */
+export class Wire {
+  readonly parser = new RequestParser();
+  readonly writer = new RespWriter();
+  state: "open" | "closing" | "handedOver" = "open";
+  /** Whether the hub will call `flush`. */
+  isScheduled = false;
+  /** Whole commands may be left in the parser. */
+  private hasBacklog = false;
+  private hasInputEnded = false;
+  private pauseAt = READ_AHEAD_BYTES;
+  private offsetAtTick = 0;
+
+  constructor(
+    private readonly hub: Hub,
+    readonly socket: Duplex,
+    private readonly peer: Peer,
+  ) {
+    socket.on("data", this.receive).on("end", this.endInput).on("drain", this.proceed);
+    // An error is followed by "close", and is the client's own affair.
+    socket.on("error", () => {}).on("close", () => this.leave("closing"));
+  }
+
+  get inputBytes(): number {
+    return this.parser.pendingBytes + this.parser.pendingArguments * BYTES_AN_ARGUMENT;
+  }
+
+  get outputBytes(): number {
+    return this.writer.length + this.socket.writableLength;
+  }
+
+  /** Sends what has been written. Only the hub calls it, once the writes behind the replies are safe. */
+  flush(): void {
+    const { socket, writer } = this;
+    const bytes = writer.take();
+    if (!socket.writable) return;
+    this.hub.stats.outputBytes += bytes.length;
+    if (bytes.length > 0) socket.write(bytes);
+    if (this.state === "closing") socket.end(() => socket.destroy());
+  }
+
+  /** Runs the commands that had to wait, if they now can. */
+  readonly proceed = (): void => {
+    if (this.hasBacklog) this.run();
+  };
+
+  /** Closes once the replies so far are sent. */
+  close(): void {
+    if (this.state === "handedOver") this.destroy();
+    this.leave("closing");
+    this.hub.schedule(this);
+  }
+
+  destroy(): void {
+    this.leave("closing");
+    this.writer.take();
+    this.socket.destroy();
+  }
+
+  handOver(receiver: Receiver): void {
+    this.hub.flush();
+    if (this.state !== "open") return;
+    this.socket.off("data", this.receive).off("drain", this.proceed).resume();
+    const rest = this.parser.takeRest();
+    this.leave("handedOver");
+    receiver(this.socket, rest);
+  }
+
+  /**
+   * Some clients send a whole pipeline before they read, and would hang for ever on a paused socket. So a
+   * connection that is stuck may send a little more at each tick, up to its limit.
+   */
+  tick(): void {
+    const { offset, pendingBytes } = this.parser;
+    if (this.state === "open" && offset === this.offsetAtTick && this.socket.isPaused()) {
+      this.pauseAt = pendingBytes + READ_AHEAD_BYTES;
+      this.socket.resume();
+    }
+    this.offsetAtTick = offset;
+  }
+
+  private readonly receive = (chunk: Uint8Array): void => {
+    if (this.state !== "open") return;
+    this.hub.stats.inputBytes += chunk.length;
+    this.parser.push(chunk);
+    this.run();
+    if (this.state !== "open") return;
+    if (this.hasBacklog && this.parser.pendingBytes > this.pauseAt) this.socket.pause();
+    this.hub.noteGrowth(chunk.length);
+  };
+
+  private readonly endInput = (): void => {
+    this.hasInputEnded = true;
+    if (this.state === "handedOver") this.destroy();
+    else this.run();
+  };
+
+  private run(): void {
+    if (this.state !== "open") return;
+    const { peer } = this;
+    try {
+      this.runCommands();
+    } catch (thrown) {
+      this.fail(thrown);
+    }
+    if (this.state !== "open") return;
+    if (this.hasInputEnded && (!this.hasBacklog || peer.isWaiting)) this.close();
+    else peer.checkLimits();
+  }
+
+  private runCommands(): void {
+    const { hub, parser, peer, socket, writer } = this;
+    const room = BATCH_BYTES - socket.writableLength;
+    this.hasBacklog = true;
+    if (peer.isWaiting || room <= 0) return;
+    hub.schedule(this);
+    parser.maxBulkBytes = hub.limits.bulkBytes;
+    for (let left = COMMANDS_A_TURN; left > 0 && writer.length < room; left--) {
+      const parts = parser.next();
+      if (parts === undefined) {
+        this.hasBacklog = false;
+        this.pauseAt = READ_AHEAD_BYTES;
+        if (socket.isPaused()) socket.resume();
+        return;
+      }
+      peer.handle(parts);
+      if (peer.isWaiting || this.state !== "open") return;
+    }
+  }
+
+  fail(thrown: unknown): void {
+    if (thrown instanceof ProtocolError) {
+      this.writer.error(`ERR ${thrown.message}`);
+      this.close();
+    } else {
+      // Half a reply may have been written, and a fault in one command must not end the host program.
+      process.emitWarning(`A connection was closed after an unexpected error: ${thrown}`);
+      this.destroy();
+    }
+  }
+
+  private leave(state: "closing" | "handedOver"): void {
+    if (this.state !== "open") return;
+    this.state = state;
+    this.parser.takeRest();
+    this.peer.release();
+  }
+}
