@@ -1,0 +1,25 @@
+// TALLYKV_COMMANDS and TALLYKV_SEED choose another run.
+import { afterAll, expect, test } from "vitest";
+import { Tally } from "../../src/index.js";
+import { startReference } from "../support/cases.js";
+import { inProcess } from "../support/differential/in-process.js";
+import { compare } from "../support/differential/run.js";
+import { connectRaw } from "../support/resp-client.js";
+
+const count = Number(process.env.TALLYKV_COMMANDS ?? 200_000);
+const seed = Number(process.env.TALLYKV_SEED ?? 1);
+const timeout = 600_000 + count;
+
+const server = await startReference();
+afterAll(() => server.stop());
+
+async function expectNoDifference(target, protocol, seed) {
+  const redis = () => connectRaw(server.port, protocol);
+  const { compared, differences } = await compare({ redis, target, seed, count });
+  expect(differences).toEqual([]);
+  expect(compared).toBeGreaterThanOrEqual(count);
+}
+
+test("random commands get Redis's replies and leave its state", { timeout }, async () => {
+  await expectNoDifference(inProcess(new Tally()), 3, seed);
+});
