@@ -47,7 +47,7 @@ function expectedValue(reply, asBytes) {
     case "-":
       return Object.assign(new Error(text), { code: text.split(" ")[0] });
     default:
-      return asBytes && reply[0] === "$" ? bytesOf(content) : text;
+      return asBytes ? bytesOf(content) : text;
   }
 }
 
