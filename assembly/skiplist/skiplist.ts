@@ -110,7 +110,8 @@ export class Skiplist {
     const rank = this.countUpTo(score, member);
     if (step(0).node.count === u16(step(0).node.capacity)) {
       this.makeRoom(rank - step(0).rank);
-      this.seek(rank);
+      // The entry goes after the one before it: the node that holds its own rank may be the next, and full.
+      this.seek(rank ? rank - 1 : 0);
     }
     const node = step(0).node;
     const index = rank - step(0).rank;
