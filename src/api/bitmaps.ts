@@ -10,9 +10,9 @@ export interface BitmapCommands<Mode> {
     ...range: Optional<[start: Numeric, end: Numeric, unit?: Unit]>
   ): Gives<Mode, number>;
   /** Reads and writes packed integers; a write stopped by OVERFLOW FAIL gives null. `key [GET type offset|SET type offset value|INCRBY type offset n|OVERFLOW WRAP|SAT|FAIL]...` */
-  bitfield(key: Argument, ...operations: Many): Gives<Mode, (Counter | null)[]>;
+  bitfield(key: Argument, ...operations: Argument[]): Gives<Mode, (Counter | null)[]>;
   /** Reads packed integers. `key [GET type offset]...` */
-  bitfield_ro(key: Argument, ...operations: Many): Gives<Mode, Counter[]>;
+  bitfield_ro(key: Argument, ...operations: Argument[]): Gives<Mode, Counter[]>;
   /** Combines bitmaps into a key, and gives its length in bytes. `AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE destination keys...` */
   bitop(operator: Operator, destination: Argument, ...keys: Many): Gives<Mode, number>;
   /** Counts the bits that `bitop` would set, and stores nothing. `AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE keys...` */

@@ -26,10 +26,7 @@ export interface Commands<Text, Mode>
     KeyCommands<Text, Mode>,
     ServerCommands<Text, Mode> {
   /** Runs any command by name, in either case, and gives the same reply as its method. */
-  call(
-    name: string | Uint8Array,
-    ...args: Argument[] | [...Argument[], Batch | Entries]
-  ): Gives<Mode, Reply<Text>>;
+  call(name: string | Uint8Array, ...args: (Argument | Batch | Entries)[]): Gives<Mode, Reply<Text>>;
 }
 
 export interface TextCommands extends Commands<string, Direct> {}

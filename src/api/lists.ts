@@ -1,7 +1,19 @@
-import type { Argument, Count, Gives, Many, Numeric, Ok, Optional, UpTo2, UpTo3, Word } from "./shared.js";
+import type {
+  Argument,
+  Count,
+  Gives,
+  Many,
+  ManyThen,
+  Numeric,
+  Ok,
+  Optional,
+  UpTo2,
+  UpTo3,
+  Word,
+} from "./shared.js";
 
 type End = Word<"LEFT" | "RIGHT">;
-type PopFromFirst = [...keys: Argument[], end: End, ...Optional<Count>];
+type PopFromFirst = ManyThen<[end: End, ...Optional<Count>]>;
 type SearchOption = [option: Word<"RANK" | "MAXLEN">, value: Numeric];
 
 export interface ListCommands<Text, Mode> {
@@ -20,9 +32,9 @@ export interface ListCommands<Text, Mode> {
     ...rest: PopFromFirst
   ): Gives<Mode, [key: Text, elements: Text[]] | null>;
   /** Pops the head of the first list that has one; only a connection waits. `keys... timeout` */
-  blpop(...rest: [...keys: Argument[], timeout: Numeric]): Gives<Mode, [key: Text, element: Text] | null>;
+  blpop(...rest: ManyThen<[timeout: Numeric]>): Gives<Mode, [key: Text, element: Text] | null>;
   /** Pops the tail of the first list that has one; only a connection waits. `keys... timeout` */
-  brpop(...rest: [...keys: Argument[], timeout: Numeric]): Gives<Mode, [key: Text, element: Text] | null>;
+  brpop(...rest: ManyThen<[timeout: Numeric]>): Gives<Mode, [key: Text, element: Text] | null>;
   /** `rpoplpush` with a timeout, which only a connection waits for. */
   brpoplpush(source: Argument, destination: Argument, timeout: Numeric): Gives<Mode, Text | null>;
   /** Gives the element at an index; a negative one counts from the tail. */

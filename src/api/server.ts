@@ -1,4 +1,4 @@
-import type { Argument, Gives, Many, MapReply, Numeric, Ok, Optional, Status, Word } from "./shared.js";
+import type { Argument, Gives, MapReply, Numeric, Ok, Optional, Status, Word } from "./shared.js";
 
 type FlushMode = Optional<[mode: Word<"ASYNC" | "SYNC">]>;
 
@@ -8,11 +8,13 @@ export interface ServerCommands<Text, Mode> {
   /** Starts to save a store that was opened on a directory. `[SCHEDULE]` */
   bgsave(...flag: Optional<[flag: Word<"SCHEDULE">]>): Gives<Mode, Status<Text>>;
   /** Gives the settings whose names match any of the glob patterns. `GET patterns...` */
-  config(subcommand: Word<"GET">, ...patterns: Many): Gives<Mode, MapReply<Text>>;
+  config(subcommand: Word<"GET">, ...patterns: Argument[]): Gives<Mode, MapReply<Text>>;
   /** Changes settings. `SET name value...` */
-  config(subcommand: Word<"SET">, ...namesAndValues: Many): Gives<Mode, Ok<Text>>;
+  config(subcommand: Word<"SET">, ...namesAndValues: Argument[]): Gives<Mode, Ok<Text>>;
   /** Zeroes the counters that `info` reports. `RESETSTAT` */
   config(subcommand: Word<"RESETSTAT">): Gives<Mode, Ok<Text>>;
+  /** Lists the subcommands. `HELP` */
+  config(subcommand: Word<"HELP">): Gives<Mode, Status<Text>[]>;
   /** Counts the keys in the selected database. */
   dbsize(): Gives<Mode, number>;
   /** Gives its argument back. */
@@ -22,7 +24,7 @@ export interface ServerCommands<Text, Mode> {
   /** Deletes every key in the selected database. `[ASYNC|SYNC]` */
   flushdb(...mode: FlushMode): Gives<Mode, Ok<Text>>;
   /** Describes the store in lines of "name:value". `[sections...]` */
-  info(...sections: Many): Gives<Mode, Text>;
+  info(...sections: Argument[]): Gives<Mode, Text>;
   /** Gives the Unix second of the last save. */
   lastsave(): Gives<Mode, number>;
   /** Gives the bytes that a key and its value take up. `USAGE key [SAMPLES n]` */
@@ -31,6 +33,8 @@ export interface ServerCommands<Text, Mode> {
     key: Argument,
     ...samples: Optional<[option: Word<"SAMPLES">, count: Numeric]>
   ): Gives<Mode, number | null>;
+  /** Lists the subcommands. `HELP` */
+  memory(subcommand: Word<"HELP">): Gives<Mode, Status<Text>[]>;
   /** Gives "PONG". */
   ping(): Gives<Mode, Status<Text, "PONG">>;
   /** Gives its argument back. */

@@ -1,4 +1,4 @@
-import type { Argument, Gives, Many, Numeric, ScanOption, UpTo2 } from "./shared.js";
+import type { Argument, Gives, Many, ManyThen, Numeric, ScanOption, UpTo2 } from "./shared.js";
 
 export interface SetCommands<Text, Mode> {
   /** Adds members, and gives how many were new. */
@@ -8,13 +8,13 @@ export interface SetCommands<Text, Mode> {
   /** Gives the members of the first set that are in none of the others. */
   sdiff(...keys: Many): Gives<Mode, Text[]>;
   /** Counts what `sdiff` would give, up to the limit. `numkeys keys... [LIMIT n]` */
-  sdiffcard(numkeys: Numeric, ...keysThenOptions: Many): Gives<Mode, number>;
+  sdiffcard(numkeys: Numeric, ...keysThenOptions: ManyThen<Argument[]>): Gives<Mode, number>;
   /** Stores what `sdiff` would give, and gives its size. */
   sdiffstore(destination: Argument, ...keys: Many): Gives<Mode, number>;
   /** Gives the members that are in every set. */
   sinter(...keys: Many): Gives<Mode, Text[]>;
   /** Counts what `sinter` would give, up to the limit. `numkeys keys... [LIMIT n]` */
-  sintercard(numkeys: Numeric, ...keysThenOptions: Many): Gives<Mode, number>;
+  sintercard(numkeys: Numeric, ...keysThenOptions: ManyThen<Argument[]>): Gives<Mode, number>;
   /** Stores what `sinter` would give, and gives its size. */
   sinterstore(destination: Argument, ...keys: Many): Gives<Mode, number>;
   /** Gives 1 for a member, and otherwise 0. */
@@ -44,7 +44,7 @@ export interface SetCommands<Text, Mode> {
   /** Gives the members that are in any of the sets. */
   sunion(...keys: Many): Gives<Mode, Text[]>;
   /** Counts what `sunion` would give, up to the limit; exact even with APPROX. `numkeys keys... [APPROX] [LIMIT n]` */
-  sunioncard(numkeys: Numeric, ...keysThenOptions: Many): Gives<Mode, number>;
+  sunioncard(numkeys: Numeric, ...keysThenOptions: ManyThen<Argument[]>): Gives<Mode, number>;
   /** Stores what `sunion` would give, and gives its size. */
   sunionstore(destination: Argument, ...keys: Many): Gives<Mode, number>;
 }

@@ -14,6 +14,7 @@ export type Word<Upper extends string> = Upper | Lowercase<Upper>;
 /** One array in place of a command's whole repeated part. */
 export type Batch = readonly Argument[] | Uint32Array | Int32Array | Float64Array;
 export type Many = Argument[] | [all: Batch];
+export type ManyThen<Tail extends unknown[]> = [...Argument[], ...Tail] | [all: Batch, ...Tail];
 export type Entries = ReadonlyMap<Argument, Argument> | Readonly<Record<string, Argument>>;
 export type Pairs = Argument[] | [all: Batch | Entries];
 /** Admits an object typed by an interface, which has no index signature and so is not `Entries`. */

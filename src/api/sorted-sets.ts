@@ -5,6 +5,7 @@ import type {
   Gives,
   Limit,
   Many,
+  ManyThen,
   Numeric,
   Optional,
   ScanOption,
@@ -19,14 +20,13 @@ type Increment = [
   ...UpTo3<AddFlag>,
   incr: Word<"INCR">,
   ...UpTo3<AddFlag>,
-  increment: Numeric,
-  member: Argument,
+  ...([increment: Numeric, member: Argument] | [both: Batch]),
 ];
 type RangeOption = [flag: Word<"BYSCORE" | "BYLEX" | "REV">] | Limit;
 type WithScores = [flag: Word<"WITHSCORES">];
 type Aggregate = [option: Word<"AGGREGATE">, how: Word<"SUM" | "MIN" | "MAX" | "COUNT">];
-type ScoredCombination = [...keysThenOptions: Argument[], ...WithScores, ...Optional<Aggregate>];
-type PopFromFirst = [...keys: Argument[], end: Word<"MIN" | "MAX">, ...Optional<Count>];
+type ScoredCombination = ManyThen<[...options: Argument[], ...WithScores, ...Optional<Aggregate>]>;
+type PopFromFirst = ManyThen<[end: Word<"MIN" | "MAX">, ...Optional<Count>]>;
 
 export interface SortedSetCommands<Text, Mode> {
   /** `zmpop` with a timeout, which only a connection waits for. `timeout numkeys keys... MIN|MAX [COUNT n]` */
@@ -37,11 +37,11 @@ export interface SortedSetCommands<Text, Mode> {
   ): Gives<Mode, [key: Text, popped: [member: Text, score: number][]] | null>;
   /** Pops the highest member of the first key that has one; only a connection waits. `keys... timeout` */
   bzpopmax(
-    ...rest: [...keys: Argument[], timeout: Numeric]
+    ...rest: ManyThen<[timeout: Numeric]>
   ): Gives<Mode, [key: Text, member: Text, score: number] | null>;
   /** Pops the lowest member of the first key that has one; only a connection waits. `keys... timeout` */
   bzpopmin(
-    ...rest: [...keys: Argument[], timeout: Numeric]
+    ...rest: ManyThen<[timeout: Numeric]>
   ): Gives<Mode, [key: Text, member: Text, score: number] | null>;
   /** Adds to a score and gives the result, or null if a condition stopped it. `key [NX|XX] [GT|LT] INCR increment member` */
   zadd(key: Argument, ...rest: Increment): Gives<Mode, number | null>;
@@ -55,10 +55,7 @@ export interface SortedSetCommands<Text, Mode> {
   /** Counts the members in a range of scores; "(5" leaves 5 out, and "-inf" and "+inf" are open ends. */
   zcount(key: Argument, min: Numeric, max: Numeric): Gives<Mode, number>;
   /** Gives the first key's members that no other has, with their scores. `numkeys keys... WITHSCORES` */
-  zdiff(
-    numkeys: Numeric,
-    ...rest: [...keys: Argument[], ...WithScores]
-  ): Gives<Mode, [member: Text, score: number][]>;
+  zdiff(numkeys: Numeric, ...rest: ManyThen<WithScores>): Gives<Mode, [member: Text, score: number][]>;
   /** Gives the first key's members that no other has. */
   zdiff(numkeys: Numeric, ...keys: Many): Gives<Mode, Text[]>;
   /** Stores what `zdiff` would give, and gives its size. */
@@ -68,11 +65,15 @@ export interface SortedSetCommands<Text, Mode> {
   /** Gives the members that every key has, with their combined scores. `numkeys keys... [WEIGHTS weights...] [AGGREGATE SUM|MIN|MAX|COUNT] WITHSCORES` */
   zinter(numkeys: Numeric, ...rest: ScoredCombination): Gives<Mode, [member: Text, score: number][]>;
   /** Gives the members that every key has, by combined score. `numkeys keys... [WEIGHTS weights...] [AGGREGATE SUM|MIN|MAX|COUNT]` */
-  zinter(numkeys: Numeric, ...keysThenOptions: Many): Gives<Mode, Text[]>;
+  zinter(numkeys: Numeric, ...keysThenOptions: ManyThen<Argument[]>): Gives<Mode, Text[]>;
   /** Counts what `zinter` would give, up to the limit. `numkeys keys... [LIMIT n]` */
-  zintercard(numkeys: Numeric, ...keysThenOptions: Many): Gives<Mode, number>;
+  zintercard(numkeys: Numeric, ...keysThenOptions: ManyThen<Argument[]>): Gives<Mode, number>;
   /** Stores what `zinter` would give, and gives its size. `destination numkeys keys... [WEIGHTS weights...] [AGGREGATE SUM|MIN|MAX|COUNT]` */
-  zinterstore(destination: Argument, numkeys: Numeric, ...keysThenOptions: Many): Gives<Mode, number>;
+  zinterstore(
+    destination: Argument,
+    numkeys: Numeric,
+    ...keysThenOptions: ManyThen<Argument[]>
+  ): Gives<Mode, number>;
   /** Counts the members in a range of bytes; "[a" takes a in, "(a" leaves it out, and "-" and "+" are open ends. */
   zlexcount(key: Argument, min: Argument, max: Argument): Gives<Mode, number>;
   /** Pops from one end of the first key that has members. `numkeys keys... MIN|MAX [COUNT n]` */
@@ -183,7 +184,11 @@ export interface SortedSetCommands<Text, Mode> {
   /** Gives the members that any key has, with their combined scores. `numkeys keys... [WEIGHTS weights...] [AGGREGATE SUM|MIN|MAX|COUNT] WITHSCORES` */
   zunion(numkeys: Numeric, ...rest: ScoredCombination): Gives<Mode, [member: Text, score: number][]>;
   /** Gives the members that any key has, by combined score. `numkeys keys... [WEIGHTS weights...] [AGGREGATE SUM|MIN|MAX|COUNT]` */
-  zunion(numkeys: Numeric, ...keysThenOptions: Many): Gives<Mode, Text[]>;
+  zunion(numkeys: Numeric, ...keysThenOptions: ManyThen<Argument[]>): Gives<Mode, Text[]>;
   /** Stores what `zunion` would give, and gives its size. `destination numkeys keys... [WEIGHTS weights...] [AGGREGATE SUM|MIN|MAX|COUNT]` */
-  zunionstore(destination: Argument, numkeys: Numeric, ...keysThenOptions: Many): Gives<Mode, number>;
+  zunionstore(
+    destination: Argument,
+    numkeys: Numeric,
+    ...keysThenOptions: ManyThen<Argument[]>
+  ): Gives<Mode, number>;
 }

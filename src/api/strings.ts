@@ -1,6 +1,8 @@
 import type {
   Argument,
+  Batch,
   Counter,
+  Entries,
   Expiry,
   Fields,
   Gives,
@@ -72,7 +74,10 @@ export interface StringCommands<Text, Mode> {
   /** Stores each of an object's properties as a string. */
   mset<Source extends object>(object: Fields<Source>): Gives<Mode, Ok<Text>>;
   /** Stores several strings with one expiry, and gives 1, or 0 if the condition stopped them all. `numkeys key value... [NX|XX] [EX|PX|EXAT|PXAT time|KEEPTTL]` */
-  msetex(numkeys: Numeric, ...pairsThenOptions: Many): Gives<Mode, number>;
+  msetex(
+    numkeys: Numeric,
+    ...pairsThenOptions: Argument[] | [pairs: Batch | Entries, ...options: Argument[]]
+  ): Gives<Mode, number>;
   /** Stores several strings and gives 1, unless any of the keys exists. `key value...` */
   msetnx(...pairs: Pairs): Gives<Mode, number>;
   /** Stores an object's properties and gives 1, unless any of the keys exists. */
