@@ -39,9 +39,7 @@ async function buildCommonJs() {
 
 /** One file for all the browser entries, so that they share one `Tally` class. */
 async function buildSingleFile() {
-  const entries = ["index.js", "analytics/index.js", "web/index.js"].filter((path) =>
-    existsSync(`dist/${path}`),
-  );
+  const entries = ["index.js", "analytics/index.js", "web/index.js"];
   await esbuild.build({
     stdin: { contents: entries.map((path) => `export * from "./${path}";`).join("\n"), resolveDir: "dist" },
     outfile: "dist/tallykv.min.js",

@@ -1,0 +1,109 @@
+import { describe, expect, test } from "vitest";
+import { durableObjectStorage, indexedDbStorage, open } from "../../src/web/index.js";
+import * as format1 from "./format-1.js";
+import { scenarios } from "./scenarios.js";
+
+/** The real back ends run the same scenarios in test/runtimes. */
+function memoryStorage(entries = []) {
+  let committed = new Map(entries);
+  let last = Promise.resolve();
+  async function run(work) {
+    const draft = new Map(committed);
+    const result = await work({
+      get: async (key) => structuredClone(draft.get(key)),
+      put: async (key, value) => draft.set(key, structuredClone(value)),
+      delete: async (key) => draft.delete(key),
+    });
+    committed = draft;
+    return result;
+  }
+  return {
+    partBytes: 1024,
+    transaction(_mode, work) {
+      const result = last.then(() => run(work));
+      last = result.catch(() => {});
+      return result;
+    },
+  };
+}
+
+describe("a storage", () => {
+  test.each(Object.entries(scenarios))("%s", async (_name, { run, expected }) => {
+    expect(await run(open, memoryStorage())).toEqual(expected);
+  });
+});
+
+describe("open", () => {
+  test("reads format 1", async () => {
+    const { db } = await open(memoryStorage(format1.records));
+    expect(format1.read(db)).toEqual(format1.expected);
+  });
+
+  test("refuses a save with one changed byte", async () => {
+    const records = structuredClone(format1.records);
+    const [, part] = records.find(([, value]) => Buffer.from(value.buffer ?? []).includes("llo"));
+    part[Buffer.from(part).indexOf("llo")] ^= 1;
+    await expect(open(memoryStorage(records))).rejects.toThrow(/checksum/i);
+  });
+
+  test.each([null, "text", {}, { format: 1, revision: "a", parts: 0 }])(
+    "refuses the header %j",
+    async (header) => {
+      await expect(open(memoryStorage([["tallykv:header", header]]))).rejects.toThrow(
+        "its header cannot be read",
+      );
+    },
+  );
+
+  test("gives its options to a new engine and to a reopened one", async () => {
+    const storage = memoryStorage();
+    const first = await open(storage, { now: () => 1000 });
+    first.db.set("key", 1, "PX", 500);
+    await first.save();
+    expect((await open(storage, { now: () => 1400 })).db.pttl("key")).toBe(100);
+    expect((await open(storage, { now: () => 1600 })).db.exists("key")).toBe(0);
+  });
+
+  test("says what it needs when given something else", async () => {
+    await expect(open("name")).rejects.toThrow("open needs indexedDbStorage(name)");
+    await expect(open({ transaction() {} })).rejects.toThrow("durableObjectStorage(ctx.storage)");
+    expect(() => durableObjectStorage({ storage: {} })).toThrow("needs a Durable Object's ctx.storage");
+    expect(() => indexedDbStorage()).toThrow("needs a database name");
+    expect(() => indexedDbStorage("name")).toThrow("this runtime has no IndexedDB");
+  });
+});
+
+describe("save", () => {
+  // A save is skipped when nothing has changed, so each way of changing something must count.
+  test.each([
+    ["FLUSHALL"],
+    ["FLUSHDB"],
+    ["SWAPDB", 0, 1],
+    ["MOVE", "tags", 1],
+    ["RENAME", "tags", "labels"],
+    ["PERSIST", "greeting"],
+    ["EXPIRE", "tags", 100],
+    ["GETEX", "greeting", "PERSIST"],
+    ["HEXPIRE", "profile", 100, "FIELDS", 1, "name"],
+    ["SPOP", "tags"],
+    ["PFADD", "visitors", "di"],
+    ["SETBITS", "active", 1, 2],
+  ])("stores the effect of %s", async (...command) => {
+    const storage = memoryStorage(format1.records);
+    const header = () => storage.transaction("readonly", (records) => records.get("tallykv:header"));
+    const before = await header();
+    const { db, save } = await open(storage);
+    db.call(...command);
+    await save();
+    expect((await header()).revision).not.toBe(before.revision);
+  });
+
+  test("rejects once the engine is closed, and leaves the storage alone", async () => {
+    const storage = memoryStorage(format1.records);
+    const { db, save } = await open(storage);
+    db.flushall();
+    db.close();
+    await expect(save()).rejects.toThrow(/closed/);
+    expect(format1.read((await open(storage)).db)).toEqual(format1.expected);
+  });
+});
