@@ -11,8 +11,11 @@ const MARGINS = 70;
 type Days = Map<number, DayRow>;
 
 const shortNumber = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+/** Chartist would wrap a label at a plain space. */
 const dateLabel = (day: number, parts: Intl.DateTimeFormatOptions): string =>
-  new Date(day * DAY).toLocaleDateString("en-US", { timeZone: "UTC", month: "short", ...parts });
+  new Date(day * DAY)
+    .toLocaleDateString("en-US", { timeZone: "UTC", month: "short", ...parts })
+    .replace(" ", "\u00a0");
 
 const FRAME = {
   low: 0,

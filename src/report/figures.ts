@@ -59,12 +59,12 @@ export function headlines(report: Report): { label: string; value: string; note:
     {
       label: "Unique users",
       value: whole(users),
-      note: `${whole(Math.round(userDays / days.length))} on an average day`,
+      note: `${whole(Math.round(userDays / days.length))} a day on average`,
     },
     {
       label: "Next-day retention",
       value: percent(sum(days.map((day) => day.returning)), userDays - days[days.length - 1].users),
-      note: "of a day's users came back the next",
+      note: "came back a day later",
     },
     {
       label: "Online",

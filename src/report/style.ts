@@ -17,10 +17,10 @@ section, details, .tile { background: var(--card); border: 1px solid var(--rule)
   padding: 16px; min-width: 0; }
 .tiles { display: grid; grid-template-columns: repeat(4, 1fr); gap: 16px; }
 .tile b { display: block; font-size: 28px; line-height: 1.25; }
-.pair { display: flex; gap: 16px; }
-.pair > *, .stack > * { flex: 1 1 auto; }
-.pair > * { flex-basis: 0; min-width: 0; }
+.pair { display: flex; gap: 16px; align-items: start; }
+.pair > * { flex: 1 1 0; min-width: 0; }
 .stack { display: flex; flex-direction: column; gap: 16px; }
+.scroll + p { margin-top: 8px; }
 .scroll { overflow-x: auto; margin-top: 10px; }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th { color: var(--soft); font-size: 12px; font-weight: 500; }
@@ -55,7 +55,7 @@ svg { display: block; width: 100%; height: auto; margin-top: 8px; overflow: visi
   .tiles { grid-template-columns: 1fr 1fr; gap: 12px; }
   .tile { padding: 12px; }
   .tile b { font-size: 22px; }
-  .pair, .stack { flex-direction: column; gap: 12px; }
+  .pair, .stack { flex-direction: column; align-items: stretch; gap: 12px; }
   .pair > * { flex-basis: auto; }
 }
 @media (max-width: 560px) {
