@@ -27,10 +27,18 @@ export function formatDouble(value: number): string {
   return `${digits[0]}${digits.length > 1 ? "." : ""}${digits.slice(1)}e${point > 0 ? "+" : "-"}${exponent}`;
 }
 
+/** Whether a decimal may come to 0 or infinity: Redis's fast path, for up to 19 digits, checks no range. */
+function isSpared(text: string): boolean {
+  const [, , whole, decimals = "", scale = "0"] = DECIMAL.exec(text) ?? [];
+  const digits = (whole + decimals).replace(/^0+/, "").length;
+  const power = Number(scale) - decimals.length;
+  return digits === 0 || (digits <= 19 && power >= -342 && power <= 308);
+}
+
 function read(text: string): { value: number; isInRange: boolean } | undefined {
   if (DECIMAL.test(text)) {
     const value = Number(text);
-    return { value, isInRange: Number.isFinite(value) && (value !== 0 || !/^[^e]*[1-9]/i.test(text)) };
+    return { value, isInRange: (Number.isFinite(value) && value !== 0) || isSpared(text) };
   }
   const parsed = text.length > LONGEST_HEXADECIMAL ? undefined : parseFraction(text, FORMAT);
   if (!parsed) return undefined;
@@ -47,8 +55,8 @@ export function parseDouble(text: string): number | undefined {
   return parsed?.isInRange ? parsed.value : undefined;
 }
 
-/** As C reads it, for range bounds and SORT: "" is 0, a NUL ends it, spaces may lead, and it may overflow. */
-export function parseLooseDouble(text: string): { value: number; isInRange: boolean } | undefined {
+/** As C reads it, for range bounds: "" is 0, a NUL ends it, spaces may lead, and it may overflow. */
+export function parseLooseDouble(text: string): number | undefined {
   const [head] = text.split("\0", 1);
-  return head === "" ? { value: 0, isInRange: true } : read(head.replace(/^[ \t-\r]+/, ""));
+  return head === "" ? 0 : read(head.replace(/^[ \t-\r]+/, ""))?.value;
 }

@@ -56,7 +56,7 @@ export function parseConditionalFields(args: Args): { fields: Args; condition: s
     }
   }
   if (!fields) throw missingFields();
-  if (conditions.length > 1) throw error("Multiple condition flags specified");
+  if (new Set(conditions).size > 1) throw error("Multiple condition flags specified");
   return { fields, condition: conditions[0] ?? "" };
 }
 

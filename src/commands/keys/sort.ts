@@ -3,8 +3,7 @@ import { type Args, type Command, command, GROW, oneKey, READ } from "../../engi
 import type { Database } from "../../engine/database.js";
 import type { Session } from "../../engine/session.js";
 import { bulks, integer, type Result, Shaped } from "../../engine/shape.js";
-import { error, syntaxError, wrongType } from "../../errors.js";
-import { parseLooseDouble } from "../../numbers/double.js";
+import { syntaxError, wrongType } from "../../errors.js";
 import { checkReplySize } from "../../values/collection.js";
 import { HashValue } from "../../values/hash.js";
 import { ListValue } from "../../values/list.js";
@@ -14,7 +13,7 @@ import { StringValue } from "../../values/string.js";
 import { newDraft, typeOf } from "../../values/value.js";
 import { LIST } from "../../wasm/layout.js";
 import type { Cell } from "../../wasm/records.js";
-import { index, keyword, required } from "../arguments.js";
+import { float, index, keyword, required } from "../arguments.js";
 
 /** Patterns are binary strings. */
 interface Options {
@@ -86,12 +85,8 @@ function elementsOf({ core }: Database, cell: Cell): Bulk[] {
   return list.slice(0, list.size);
 }
 
-function scoreOf(weight: Bulk | null): number {
-  if (typeof weight === "number") return weight;
-  const parsed = parseLooseDouble(toBinaryString(weight ?? ""));
-  if (!parsed?.isInRange) throw error("One or more scores can't be converted into double");
-  return parsed.value;
-}
+const scoreOf = (weight: Bulk | null): number =>
+  float(weight ?? 0, "One or more scores can't be converted into double");
 
 const compare = <T>(left: T, right: T): number => (left < right ? -1 : left > right ? 1 : 0);
 

@@ -140,6 +140,16 @@ const subtract: Operation = ({ inputs: [first, ...others] }, result) => {
     if (other.size < first.size) other.forEach((member) => void result.remove(member));
 };
 
+/** Redis replies with -0, but a small set stores it as 0. */
+function dropNegativeZeros(set: SortedSetValue): void {
+  const below = set.countToScore(0, false);
+  const signed: Bulk[] = [];
+  set.forEachInRange(below, set.countToScore(0, true) - below, (handle) => {
+    if (Object.is(set.scoreAt(handle), -0)) signed.push(set.nameAt(handle));
+  });
+  for (const member of signed) set.put(member, 0);
+}
+
 function operationCommands(name: string, operation: Operation, words: readonly string[]): Command[] {
   function compute(db: Database, query: Query): SortedSetValue {
     const result = SortedSetValue.draft(db.core);
@@ -170,6 +180,7 @@ function operationCommands(name: string, operation: Operation, words: readonly s
       integer,
       ({ db }, args) => {
         const result = compute(db, parseQuery(db, storeName, args, 1, words));
+        dropNegativeZeros(result);
         return db.store(args[0], result, result.size);
       },
       repeatsAfterCount(1),

@@ -60,7 +60,8 @@ function add({ db }: Session, args: Args, given: number): number | null {
     if (old !== undefined && ((options & GT && score <= old) || (options & LT && score >= old))) continue;
     lastScore = score;
     if (score === old) continue;
-    set.put(member, score);
+    // Adding 0 drops the sign of -0, as Redis does in a small set.
+    set.put(member, score + 0);
     if (old === undefined) added++;
     else updated++;
   }

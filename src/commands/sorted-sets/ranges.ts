@@ -29,8 +29,8 @@ function scoreBound(arg: Bulk, isUpper: boolean): Bound {
   const text = toBinaryString(arg);
   const isOpen = text[0] === "(";
   const parsed = parseLooseDouble(isOpen ? text.slice(1) : text);
-  if (!parsed) throw error("min or max is not a float");
-  return (set) => set.countToScore(parsed.value, isUpper !== isOpen);
+  if (parsed === undefined) throw error("min or max is not a float");
+  return (set) => set.countToScore(parsed, isUpper !== isOpen);
 }
 
 function byteBound(arg: Bulk, isUpper: boolean): Bound {

@@ -63,6 +63,14 @@ type Options = Partial<
   expiration?: Expiration;
 };
 
+const integerIncrement = (arg: Bulk): Int64 => int64(arg, "Increment is not an integer or out of range");
+
+function floatIncrement(arg: Bulk): Fraction {
+  const increment = longDouble(arg, "Increment is not a valid float");
+  if (typeof increment === "number") throw error("BYFLOAT increment cannot be Infinity");
+  return increment;
+}
+
 function parseOptions(args: Args): Options {
   const options: Options = {};
   for (let at = 1; at < args.length; at++) {
@@ -80,6 +88,9 @@ function parseOptions(args: Args): Options {
     ) {
       throw syntaxError();
     }
+    // A bad increment wins over the faults of later options.
+    if (word === "BYINT") integerIncrement(args[at]);
+    if (word === "BYFLOAT") floatIncrement(args[at]);
   }
   return options;
 }
@@ -90,7 +101,7 @@ type Step = (current: Bulk) => { value: Int64 | string; applied: Int64 | string;
 const crossedBounds = () => error("LBOUND can't be greater than UBOUND");
 
 function integerStep({ BYINT = 1, LBOUND, UBOUND, SATURATE }: Options): Step {
-  const increment = int64(BYINT, "Increment is not an integer or out of range");
+  const increment = integerIncrement(BYINT);
   const low =
     LBOUND === undefined ? INT64_MIN : BigInt(int64(LBOUND, "LBOUND is not an integer or out of range"));
   const high =
@@ -110,8 +121,7 @@ function integerStep({ BYINT = 1, LBOUND, UBOUND, SATURATE }: Options): Step {
 const LARGEST: Fraction = { mantissa: 2n ** 64n - 1n, exponent: 16320 };
 
 function floatStep({ BYFLOAT = 1, LBOUND, UBOUND, SATURATE }: Options): Step {
-  const increment = longDouble(BYFLOAT, "Increment is not a valid float");
-  if (typeof increment === "number") throw error("BYFLOAT increment cannot be Infinity");
+  const increment = floatIncrement(BYFLOAT);
   const low = LBOUND === undefined ? negated(LARGEST) : longDouble(LBOUND, "LBOUND is not a valid float");
   const high = UBOUND === undefined ? LARGEST : longDouble(UBOUND, "UBOUND is not a valid float");
   if (isAbove(low, high)) throw crossedBounds();

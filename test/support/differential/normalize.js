@@ -113,8 +113,8 @@ const rules = Object.entries({
 const ruleOf = new Map(rules.flatMap(([names, rule]) => names.split(" ").map((name) => [name, rule])));
 
 export function normalize(reply, command) {
+  // A JS error's message is text, so it cannot quote an argument that is not UTF-8.
+  if (reply[0] === "-") return Buffer.from(reply, "latin1").toString();
   const rule = ruleOf.get(command[0]);
-  return !rule || reply === "+QUEUED" || (typeof reply === "string" && reply[0] === "-")
-    ? reply
-    : rule(reply, command);
+  return !rule || reply === "+QUEUED" ? reply : rule(reply, command);
 }

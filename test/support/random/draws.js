@@ -1,7 +1,7 @@
 // The values that a template's lower-case words stand for. Each is given the scene: the dice, how
 // large collections grow (`scale`), and whether members are integers.
 
-import { FLOAT_EDGES, INTEGER_EDGES, ODD_STRINGS, PATTERNS, SKETCHES } from "./oddities.js";
+import { DAMAGED_SKETCHES, FLOAT_EDGES, INTEGER_EDGES, ODD_STRINGS, PATTERNS, SKETCHES } from "./oddities.js";
 
 const OWN_KEYS = {
   string: ["str:a", "str:b", ""],
@@ -105,6 +105,8 @@ export const draws = {
   letters: ({ dice }) =>
     Array.from({ length: dice.below(24) }, () => dice.pick(["a", "b", "c", "é"])).join(""),
   sketchBytes: among(SKETCHES),
+  damagedBytes: among(DAMAGED_SKETCHES),
+  damaged: () => "hll:damaged",
   digest: among([
     ...DIGESTS,
     ...DIGESTS,

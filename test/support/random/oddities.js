@@ -22,7 +22,7 @@ export const FLOAT_EDGES = [
   ...words(`
     inf -inf +inf Infinity -INFINITY nan -nan 0.0 -0.0 -0 .5 5. +2.5 1e3 1E-3 1e 1e+ . 0x10 0x1.8p1 0x 1_0 1,5
     1e15 1e17 1e18 1e19 1e21 1e22 1e-5 1e-7 1e-17 5e-18 1e-20 123456789012345678 0.30000000000000004
-    1.7976931348623157e308 -1.7976931348623157e308 1e309 5e-324 2e-324 2.2250738585072011e-308 1e-400
+    1.7976931348623157e308 -1.7976931348623157e308 1e309 2e308 1e-342 1e-343 5e-324 2e-324 2.2250738585072011e-308 1e-400
     1e4932 1.2e4932 1e-4940 1e-5000 3.14159265358979323846264338327950288
   `),
   ...[" 1", "1 ", "1\0", 1e21, 1e-7, 2 ** 53, 2 ** 63, -(2 ** 62), 0.1],
@@ -44,7 +44,7 @@ export const KEYWORDS = words(`
 const sketchOf = (form, ...rest) =>
   Uint8Array.of(72, 89, 76, 76, form, ...new Array(10).fill(0), 128, ...rest);
 
-/** Whole HyperLogLogs, then some with a bad header, then some with too few or too many registers. */
+/** Whole HyperLogLogs, then some with a bad header. */
 export const SKETCHES = [
   sketchOf(1, 0x7f, 0xff),
   sketchOf(1, 0x83, 0xfc, 0x7f, 0xfa),
@@ -52,7 +52,7 @@ export const SKETCHES = [
   "HYLL",
   sketchOf(2, 0x7f, 0xff),
   sketchOf(0, 1, 2, 3),
-  sketchOf(1),
-  sketchOf(1, 0x7f, 0xfe),
-  sketchOf(1, 0x7f, 0xff, 0x80),
 ];
+
+/** These have too few or too many registers. Redis's PFADD notices that only if it walks that far. */
+export const DAMAGED_SKETCHES = [sketchOf(1), sketchOf(1, 0x7f, 0xfe), sketchOf(1, 0x7f, 0xff, 0x80)];

@@ -31,6 +31,9 @@ export function isTame(command) {
         !command.includes("GET") ||
         command.every((arg, at) => !["IFDEQ", "IFDNE"].includes(command[at - 1]) || /^[\w ]{16}$/.test(arg))
       );
+    // In a short list, Redis 8.8 keeps only an index's low 32 bits, and so sets the wrong item.
+    case "LSET":
+      return !isWithin(second, 2 ** 31, 2 ** 64) && !isWithin(second, -(2 ** 64), -(2 ** 31));
     case "LCS":
       return TEXT_KEYS.includes(first) || TEXT_KEYS.includes(second);
     case "SETBIT":

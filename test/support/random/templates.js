@@ -66,6 +66,7 @@ export const families = {
       PFCOUNT {sketch} [key]
       PFMERGE sketch [{sketch}] [key]
       (GET | TYPE | PERSIST | DEL) sketch
+      (SET damaged damagedBytes | PFCOUNT [sketch] damaged | PFMERGE sketch damaged)
       (COPY sketch sketch REPLACE | EXPIREAT sketch seconds | DEL sketch | SET sketch sketchBytes | SADD sketch member)
     `),
   },
