@@ -1,5 +1,5 @@
 // A plan is the transaction that answers a question on one shard. It deletes its scratch keys before
-// it ends, so no other client sees them and a crash leaves none.
+// it ends, so no other client sees them and a client that dies leaves none.
 import type { ShardKeys } from "./keys.js";
 import type { Command } from "./port.js";
 

@@ -1,4 +1,5 @@
 import { Batch } from "./batch.js";
+import { EMBEDDED_BATCH, MAX_REMEMBERED, MAX_WAIT_MS, REMOTE_BATCH } from "./batch-limits.js";
 import { BatchWriter } from "./batch-writer.js";
 import { checkFields, nameOf, shown } from "./checks.js";
 import { ALL_DAYS, DAY } from "./days.js";
@@ -6,14 +7,6 @@ import { parseIsoTime } from "./iso-time.js";
 import type { Namespace } from "./namespace.js";
 import { PRESENCE_HORIZON } from "./presence.js";
 import type { AnalyticsEvent } from "./types.js";
-
-/** A larger batch merges more increments of the same item; a server must not be held up for long. */
-const EMBEDDED_BATCH = 500_000;
-const REMOTE_BATCH = 10_000;
-/** Past this many remembered ids and items, the next batch starts afresh. */
-const MAX_REMEMBERED = 1_500_000;
-/** How long a slow stream's events wait for a batch to fill. */
-const MAX_WAIT_MS = 1000;
 
 // A day inside the calendar's ends, so that no zone's offset takes a time out of it.
 const EARLIEST = (ALL_DAYS.first + 1) * DAY;

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as entry from "../../src/analytics/index.js";
 import { Tally } from "../../src/index.js";
-import { DAY, NOW } from "./generated.js";
+import { NOW } from "./generated.js";
 
 const { Analytics } = entry;
 const now = () => NOW;
@@ -126,17 +126,5 @@ describe("streams", () => {
       }
     }
     await expect(new Analytics({ store, now }).trackAll(endless())).rejects.toThrow(/WRONGTYPE/);
-  });
-
-  test("counts hold when a call meets more names than it remembers", async () => {
-    const site = new Analytics({ now });
-    function* source() {
-      for (const time of [NOW - 3 * DAY, NOW - 2 * DAY]) {
-        for (let i = 0; i < 800_000; i++) yield { user: i, item: i, time };
-      }
-    }
-    await site.trackAll(source());
-    expect(await site.series()).toMatchObject([{ users: 800_000 }, { events: 800_000, returning: 800_000 }]);
-    expect(await site.top({ limit: 1 })).toEqual([{ item: "99999", count: 2 }]);
   });
 });

@@ -10,7 +10,7 @@ import { Model } from "./model.js";
 const COUNTINGS = ["bitmap", "set", "hll"];
 const EXACT = ["bitmap", "set"];
 
-async function expectModel(site, events, options, seed) {
+export async function expectModel(site, events, options, seed) {
   const model = new Model(events, options);
   for (const [method, query] of generatedQuestions(8, seed)) {
     expect(await site[method](query), `${method} ${JSON.stringify(query)}`).toEqual(model[method](query));
@@ -86,7 +86,7 @@ export function analyticsSuite(backend) {
   });
 
   describe("recording", () => {
-    test("gives each id one offset of its own when writers race over several batches", async () => {
+    test("gives each id one offset of its own when writers race", async () => {
       const events = Array.from({ length: 25_000 }, (_, user) => ({ user, time: NOW - 2 * DAY }));
       await Promise.all([
         open().trackAll(events),

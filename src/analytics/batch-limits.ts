@@ -1,0 +1,7 @@
+/** A larger batch merges more increments of the same item; a server must not be held up for long. */
+export const EMBEDDED_BATCH = 500_000;
+export const REMOTE_BATCH = 10_000;
+/** Past this many remembered ids and items, the next batch starts afresh. */
+export const MAX_REMEMBERED = 1_500_000;
+/** How long a slow stream's events wait for a batch to fill. */
+export const MAX_WAIT_MS = 1000;
