@@ -33,6 +33,7 @@ const onMessage = {
 
 /** Each reading gets a worker of its own, so a new file stops the last one and frees its memory. */
 function read() {
+  if (worker && typed.length > 0) log("(a new engine: the keys above are gone)", "typed");
   worker?.terminate();
   worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   worker.onmessage = ({ data }) => onMessage[data.type](data);

@@ -1,5 +1,13 @@
 // Daily users as SVG, drawn here so that the page needs no script.
-import { barChartConfig, type ChartConfig, FixedScaleAxis, type Label, lineChartConfig } from "chartist";
+import {
+  barChartConfig,
+  type ChartConfig,
+  estimateText,
+  FixedScaleAxis,
+  type Label,
+  lineChartConfig,
+  type MeasureText,
+} from "chartist";
 import { renderToString, toScene } from "chartist/server";
 import { DAY, parseDay } from "../analytics/days.js";
 import type { DayRow } from "./types.js";
@@ -11,11 +19,11 @@ const MARGINS = 70;
 type Days = Map<number, DayRow>;
 
 const shortNumber = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
-/** Chartist would wrap a label at a plain space. */
 const dateLabel = (day: number, parts: Intl.DateTimeFormatOptions): string =>
-  new Date(day * DAY)
-    .toLocaleDateString("en-US", { timeZone: "UTC", month: "short", ...parts })
-    .replace(" ", "\u00a0");
+  new Date(day * DAY).toLocaleDateString("en-US", { timeZone: "UTC", month: "short", ...parts });
+
+/** Chartist wraps a label to the width of its bar, though the bars beside it have none. */
+const measureText: MeasureText = (text, options) => ({ ...estimateText(text, options), width: 0 });
 
 const FRAME = {
   low: 0,
@@ -70,7 +78,7 @@ export function dailyUsersChart(rows: DayRow[], width: number, height: number): 
   const draw = calendar.length <= MOST_BARS ? bars : areas;
   const config = draw(days, calendar, Math.round((width - MARGINS) / LABEL_WIDTH));
   const barWidth = Math.min(96, (0.72 * (width - MARGINS)) / calendar.length);
-  return renderToString(toScene(config, { width, height, labels: "svg" })).replace(
+  return renderToString(toScene(config, { width, height, labels: "svg", measureText })).replace(
     "<svg ",
     `<svg viewBox="0 0 ${width} ${height}" stroke-width="${barWidth.toFixed(1)}" role="img" aria-label="Users a day" `,
   );

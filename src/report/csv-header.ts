@@ -27,14 +27,6 @@ function firstRows(head: string, separator: string): Header[] {
   return rows.filter((row) => !isBlank(row.names));
 }
 
-/** After "a, ", a quote opens a field only if the space counts as part of the separator. */
-function withPadding(head: string, header: Header): Header {
-  const separator = `${header.separator} `;
-  const rows = firstRows(head, separator).filter((row) => row.end >= header.end);
-  const fits = rows.length > 0 && rows.every((row) => row.names.length === header.names.length);
-  return fits && rows[0].end === header.end ? rows[0] : header;
-}
-
 /** The first row that names the most roles. If none names any, the first of the widest, for the error to list. */
 export function findHeader(head: string, wanted: ColumnNames): Header | undefined {
   const ranked = SEPARATORS.flatMap((separator) => firstRows(head, separator))
@@ -45,5 +37,5 @@ export function findHeader(head: string, wanted: ColumnNames): Header | undefine
         (a.roles < 2 && b.row.names.length - a.row.names.length) ||
         a.row.end - b.row.end,
     );
-  return ranked.length > 0 ? withPadding(head, ranked[0].row) : undefined;
+  return ranked[0]?.row;
 }

@@ -7,6 +7,12 @@ import type { ColumnNames, FormatReader, RowSink } from "./types.js";
 
 const CLOCK_ALONE = /^\s*\d\d?:\d\d/;
 
+const TOTALS = ["Total", "TOTAL", "Totals", "Subtotal", "Grand Total", "Grand total"];
+
+/** The space in `a, "b, c"`, which would hide the quote. A doubled quote inside a field is left alone. */
+const spaceBeforeQuote = (separator: string): RegExp =>
+  new RegExp(`(?<=[${separator}]) (?="(?!"[^${separator}\\n"]))`, "g");
+
 const cell = (cells: string[], at: number): string => (at >= 0 && at < cells.length ? cells[at] : "");
 
 /** Reads delimited text. It drives Papa Parse's core parser, whose streaming wrappers each belong to one platform. */
@@ -18,6 +24,8 @@ export class CsvReader implements FormatReader {
   readonly #at: Columns["at"];
   /** A column of dates, for when the time column holds only the time of day. */
   readonly #dateAt: number;
+  /** Set if the header has a space after each separator. */
+  readonly #padding?: RegExp;
   readonly #parser: Papa.Parser;
   readonly #lineParser: Papa.Parser;
   /** The text being parsed, and the offset and line of its next row. Between blocks, an unfinished row. */
@@ -30,8 +38,11 @@ export class CsvReader implements FormatReader {
   constructor(head: string, wanted: ColumnNames, sink: RowSink) {
     const header = findHeader(head, wanted);
     if (!header) throw new ReportError("the file is empty");
+    if (header.names.slice(1).every((name) => name.startsWith(" "))) {
+      this.#padding = spaceBeforeQuote(header.separator);
+    }
     const { at, names } = chooseColumns(header.names, wanted);
-    this.format = header.separator[0] === "\t" ? "TSV" : "CSV";
+    this.format = header.separator === "\t" ? "TSV" : "CSV";
     this.columns = names;
     this.#sink = sink;
     this.#header = header;
@@ -48,7 +59,8 @@ export class CsvReader implements FormatReader {
   }
 
   read(block: string): void {
-    this.#text = this.#text.slice(this.#start) + block.slice(this.#headerLength);
+    const data = block.slice(this.#headerLength);
+    this.#text = this.#text.slice(this.#start) + (this.#padding ? data.replace(this.#padding, "") : data);
     this.#headerLength = 0;
     this.#start = 0;
     this.#parser.parse(this.#text, 0, true);
@@ -89,6 +101,11 @@ export class CsvReader implements FormatReader {
     if (time === "" && isBlank(cells)) return;
     if (cells.length > width && !isBlank(cells.slice(width))) {
       this.#sink.skip(this.#line, `it has ${cells.length} fields, and the header has ${width}`);
+      return;
+    }
+    // A spreadsheet's sum of numeric dates can pass for epoch seconds.
+    if (TOTALS.includes(cells[0]) && /^[\d.]*$/.test(time)) {
+      this.#sink.skip(this.#line, "it is a row of totals");
       return;
     }
     if (this.#dateAt >= 0 && CLOCK_ALONE.test(time)) time = `${cell(cells, this.#dateAt).trim()} ${time}`;

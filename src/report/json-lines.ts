@@ -7,18 +7,24 @@ type Path = string[];
 
 const MAX_DEPTH = 4;
 const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
+const STRING_OR_SLIP = /"(?:[^"\\]|\\.)*"?|NaN|-?Infinity|,(?=\s*(?:[}\]]|$))/g;
 
 const isFields = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** A comma may follow the object, as in an array written one element a line. */
-export function parseObject(text: string): Fields | undefined {
-  if (text[0] !== "{") return undefined;
+function parseStrictly(text: string): Fields | undefined {
   try {
-    return JSON.parse(text.endsWith(",") ? text.slice(0, -1) : text);
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+/** Also takes Python's NaN and Infinity, and a comma that nothing follows, as in an array of one element a line. */
+export function parseObject(text: string): Fields | undefined {
+  if (text[0] !== "{") return undefined;
+  const mend = (token: string): string => (token[0] === '"' ? token : token === "," ? "" : "null");
+  return (text.endsWith("}") && parseStrictly(text)) || parseStrictly(text.replace(STRING_OR_SLIP, mend));
 }
 
 function addPaths(paths: Map<string, Path>, fields: Fields, parent: Path): void {

@@ -46,7 +46,7 @@ svg { display: block; width: 100%; height: auto; margin-top: 8px; overflow: visi
 .ct-label { fill: var(--soft); font-size: 12px; }
 .ct-series-a { color: var(--main); }
 .ct-series-b { color: var(--new); }
-.ct-bar { stroke: currentColor; }
+.ct-bar { stroke: currentColor; shape-rendering: crispEdges; }
 .ct-area { fill: currentColor; }
 .narrow { display: none; }
 @media (max-width: 720px) {

@@ -20,6 +20,7 @@ describe("tallykv", () => {
     expect(await tallykv(["--version"])).toEqual({ status: 0, stdout: `${version}\n`, stderr: "" });
     expect((await tallykv(["--help"])).stdout).toContain("report FILE...");
     expect((await tallykv(["report", "-h"])).stdout).toContain("--date-order");
+    expect((await tallykv(["serve", "--help"])).stdout).toContain("--requirepass");
   });
 
   it("reads a file, a .gz and standard input, and keeps JSON apart from warnings", async () => {
@@ -36,6 +37,7 @@ describe("tallykv", () => {
 
   it.each([
     [2, ["frobnicate"], 'no command "frobnicate"'],
+    [2, ["serve", "--port", "many"], "--port"],
     [2, ["report"], "give either files"],
     [2, ["report", "-", "--bogus"], "--bogus"],
     [2, ["report", "-", "--top", "0"], "--top must be a whole number"],

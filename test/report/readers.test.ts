@@ -79,6 +79,19 @@ describe("files as people save them", () => {
     expect(report.byEvent.map(({ event }) => event)).toEqual(["408", "404", "200"]);
   });
 
+  it("reads quoted fields with and without a space before them", async () => {
+    const item = '"a, ""b"""';
+    const report = await reportOn(
+      `user, time, item\nann, 20240301, ${item}\n"", 20240301,${item}\nbob, 20240301, ""\n`,
+    );
+    expect(report).toMatchObject({ events: 3, users: 2, top: [{ item: 'a, "b"', count: 2 }] });
+  });
+
+  it("forgives NaN and a last comma in JSON, but not inside strings", async () => {
+    const report = await reportOn('[\n{"user":NaN,"day":20240301,"item":"NaN,}","n":-Infinity,},\n]');
+    expect(report).toMatchObject({ events: 1, skipped: 0, users: 0, top: [{ item: "NaN,}", count: 1 }] });
+  });
+
   it("keeps 64-bit JSON ids apart", async () => {
     const text = ["9007199254740992", "9007199254740993"].map((id) => `{"user":${id},"time":1706713445}`);
     expect((await reportOn(text.join("\n"))).users).toBe(2);
@@ -86,6 +99,13 @@ describe("files as people save them", () => {
 });
 
 describe("bad input", () => {
+  it("does not take a sum of dates for a time", async () => {
+    expect(await reportOn("user,date\nann,19970101\nTotal,479321057\n")).toMatchObject({
+      events: 1,
+      skipped: 1,
+    });
+  });
+
   it("skips unreadable rows, and names their lines", async () => {
     const report = await reportOn(
       `Title\n\n${CLEAN}ann,never,x\nann\nann,2024-03-02,x,y\nb\uFFFDb,2024-03-02,x\n`,
