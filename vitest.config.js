@@ -3,6 +3,18 @@ import { defineConfig } from "vitest/config";
 
 const local = (path) => fileURLToPath(new URL(path, import.meta.url));
 
+/** These start servers or take gigabytes, so their files run one at a time. */
+const onReleasedCore = (name) => ({
+  resolve: { alias: { "#wasm": local("dist/core/inline.js") } },
+  test: {
+    name,
+    include: [`test/${name}/*.test.ts`],
+    testTimeout: 600_000,
+    hookTimeout: 300_000,
+    fileParallelism: false,
+  },
+});
+
 export default defineConfig({
   test: {
     projects: [
@@ -12,30 +24,13 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/interop/**", "test/runtimes/**"],
+          exclude: ["test/interop/**", "test/runtimes/**", "test/large/**"],
           testTimeout: 120_000,
         },
       },
-      {
-        resolve: { alias: { "#wasm": local("dist/core/inline.js") } },
-        test: {
-          name: "interop",
-          include: ["test/interop/**/*.test.ts"],
-          testTimeout: 600_000,
-          hookTimeout: 120_000,
-          fileParallelism: false,
-        },
-      },
-      {
-        resolve: { alias: { "#wasm": local("dist/core/inline.js") } },
-        test: {
-          name: "runtimes",
-          include: ["test/runtimes/*.test.ts"],
-          testTimeout: 300_000,
-          hookTimeout: 300_000,
-          fileParallelism: false,
-        },
-      },
+      onReleasedCore("interop"),
+      onReleasedCore("runtimes"),
+      onReleasedCore("large"),
     ],
   },
 });

@@ -15,6 +15,7 @@ export function toBytes(value: Bulk): Uint8Array {
 
 /** Invalid UTF-8 becomes U+FFFD. */
 export function toText(value: Bulk): string {
+  if (typeof value === "string") return value;
   return typeof value === "object" ? decoder.decode(value) : String(value);
 }
 

@@ -14,6 +14,9 @@ export const stringTooLong = (): ReplyError =>
   error("string exceeds maximum allowed size (proto-max-bulk-len)");
 export const replyTooLarge = (limit: string): ReplyError => error(`the reply would be larger than ${limit}`);
 
+export const textTooLong = (): ReplyError =>
+  error("the reply is too large for a JavaScript string: read it through db.bytes");
+
 export const wrongType = (): ReplyError =>
   new ReplyError("WRONGTYPE Operation against a key holding the wrong kind of value");
 

@@ -1,6 +1,8 @@
 // The limits that docs/limits.md states.
 
 export const MAX_STRING_BYTES = 512 * 2 ** 20;
+/** V8's longest string. */
+export const MAX_TEXT_BYTES = 2 ** 29 - 24;
 export const MAX_BIT_OFFSET = 2 ** 32 - 1;
 /** Linear memory ends at 4 GiB. The rest is kept so that reads still find working space. */
 export const MAX_DATA_BYTES = 2 ** 32 - 128 * 2 ** 20;

@@ -1,5 +1,13 @@
 import { type Bulk, toText } from "../bytes.js";
-import { type Command, checkArity, command, noKeys, resolveSubcommand, STATEFUL } from "../engine/command.js";
+import {
+  type Args,
+  type Command,
+  checkArity,
+  command,
+  noKeys,
+  resolveSubcommand,
+  STATEFUL,
+} from "../engine/command.js";
 import type { Call, Session } from "../engine/session.js";
 import type { Result, Shape } from "../engine/shape.js";
 import { closed, error } from "../errors.js";
@@ -67,11 +75,17 @@ export class Caller {
     const { arity } = named;
     const fitsArity = arity > 0 ? given.length + 1 === arity : given.length + 1 >= -arity;
     if (fitsArity && !(named.flags & STATEFUL) && named.subcommands === undefined && arePlain(given)) {
-      return present(named.reply, this.session.execute(named, given), asBytes);
+      return this.execute(named, given, asBytes);
     }
     const { command, args } = this.prepare(named, given);
     if (command.name === "watch") this.unwatchWhenDropped();
-    return present(command.reply, this.session.execute(command, args), asBytes);
+    return this.execute(command, args, asBytes);
+  }
+
+  execute(command: Command, args: Args, asBytes: boolean): unknown {
+    const { session } = this;
+    session.wantsText = !asBytes;
+    return present(command.reply, session.execute(command, args), asBytes);
   }
 
   /** A request that fails between WATCH and EXEC would otherwise leave its keys watched for ever. */

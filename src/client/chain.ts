@@ -6,7 +6,6 @@ import type { Call } from "../engine/session.js";
 import { error } from "../errors.js";
 import type { Caller } from "./caller.js";
 import { installMethods } from "./methods.js";
-import { present } from "./replies.js";
 
 /** What `multi()` gives. It queues privately, so the session is in MULTI only while `exec` runs. */
 export class CommandChain {
@@ -50,7 +49,7 @@ export class CommandChain {
       session.discard();
       throw thrown;
     }
-    return present(exec.reply, session.execute(exec, []), this.#asBytes);
+    return this.#caller.execute(exec, [], this.#asBytes);
   }
 
   /** As in Redis, a command that is refused here makes `exec` refuse them all. */

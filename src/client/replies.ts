@@ -2,19 +2,7 @@
 
 import { type Bulk, toBytes, toText } from "../bytes.js";
 import { type Result, type Shape, Shaped } from "../engine/shape.js";
-import { error } from "../errors.js";
 import { ReplyError } from "../reply-error.js";
-
-/** V8's longest string. */
-const LONGEST_TEXT = 2 ** 29 - 24;
-
-function text(value: Bulk): string {
-  if (typeof value === "string") return value;
-  if (typeof value === "object" && value.length > LONGEST_TEXT) {
-    throw error("the reply is too large for a JavaScript string: read it through db.bytes");
-  }
-  return toText(value);
-}
 
 function pairs(first: Shape, second: Shape, flat: Result[], asBytes: boolean): [unknown, unknown][] {
   const entries = new Array<[unknown, unknown]>(flat.length / 2);
@@ -38,7 +26,7 @@ export function present(shape: Shape, result: Result, asBytes: boolean): unknown
     case "status":
     case "bulk":
     case "verbatim":
-      return asBytes ? toBytes(result as Bulk) : text(result as Bulk);
+      return asBytes ? toBytes(result as Bulk) : toText(result as Bulk);
     case "binary":
       return toBytes(result as Bulk);
     case "array":

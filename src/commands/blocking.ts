@@ -1,6 +1,6 @@
 // What the list and sorted-set pops share: several keys to try, and a time to wait.
 
-import type { Bulk } from "../bytes.js";
+import { type Bulk, detach } from "../bytes.js";
 import { type Args, type Command, command, keyRange, WRITE } from "../engine/command.js";
 import type { Session } from "../engine/session.js";
 import type { Result, Shape } from "../engine/shape.js";
@@ -24,7 +24,7 @@ type Pop = (session: Session, key: Bulk, atFront: boolean, count: number) => Res
 
 function popFirst(session: Session, keys: Args, pop: Pop, atFront: boolean, count: number): Result {
   for (const key of keys) {
-    const popped = pop(session, key, atFront, count);
+    const popped = pop(session, detach(key), atFront, count);
     if (popped !== null) return popped;
   }
   return null;

@@ -176,6 +176,7 @@ export class Engine {
     this.stats.commands++;
     this.isReading = (command.flags & READ) !== 0;
     core.readAllowance = MAX_REPLY_BYTES;
+    core.readsText = session.wantsText;
     if (this.maxBytes !== 0 || this.writeRefusal !== undefined || this.storage?.refusal !== undefined) {
       this.admit(session, command, args);
     }
@@ -187,7 +188,7 @@ export class Engine {
       result = this.recover(thrown, session, command, args);
     }
     core.finish();
-    if (this.feed.isActive && this.changes !== changesBefore) this.feedCommand(session, command, args);
+    if (this.feed.isActive) this.feedCommand(session, command, args, this.changes !== changesBefore);
     return result;
   }
 
@@ -211,6 +212,7 @@ export class Engine {
     this.isReplaying = isReplaying;
     this.isReading = false;
     this.core.readAllowance = Infinity;
+    this.core.readsText = false;
     try {
       return work();
     } catch (thrown) {
@@ -295,10 +297,11 @@ export class Engine {
     core.readAllowance = this.readSpace();
   }
 
-  private feedCommand(session: Session, command: Command, args: Args): void {
-    // EXEC's commands have each fed themselves.
-    if (!(command.flags & (WRITE | READ))) return;
-    for (const write of this.rewritten ?? [[command.name, ...args]]) this.feed.add(session.db.index, write);
+  private feedCommand(session: Session, command: Command, args: Args, hasChanged: boolean): void {
+    const { rewritten } = this;
     this.rewritten = undefined;
+    // EXEC's commands have each fed themselves.
+    if (!hasChanged || !(command.flags & (WRITE | READ))) return;
+    for (const write of rewritten ?? [[command.name, ...args]]) this.feed.add(session.db.index, write);
   }
 }

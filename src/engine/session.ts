@@ -19,6 +19,8 @@ export class Session {
   isReplaying = false;
   /** Set by a server that calls `engine.storage.commit()` before it replies, so that writes share a sync. */
   defersCommit = false;
+  /** Whether replies will become JS strings. */
+  wantsText = false;
   /** Undefined outside MULTI. */
   queue: Call[] | undefined = undefined;
   /** A command was refused since MULTI, so EXEC must fail. */

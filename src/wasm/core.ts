@@ -1,6 +1,6 @@
 import { type Bulk, encoder, toBytes } from "../bytes.js";
-import { stringTooLong } from "../errors.js";
-import { MAX_DATA_BYTES, MAX_STRING_BYTES } from "../limits.js";
+import { stringTooLong, textTooLong } from "../errors.js";
+import { MAX_DATA_BYTES, MAX_STRING_BYTES, MAX_TEXT_BYTES } from "../limits.js";
 import type { Address, CoreExports } from "./exports.js";
 import { instantiate } from "./instantiate.js";
 import { LONG_NAME, STAGE_BYTES } from "./layout.js";
@@ -28,6 +28,8 @@ export class Core {
   staged: Address = 0;
   /** Long values that may still be read. It stops a small command from asking for terabytes. */
   readAllowance = Infinity;
+  /** Refuses a value too long for a JS string while it is read, which is before a pop would lose it. */
+  readsText = false;
 
   readonly firstStage: Address;
   readonly secondStage: Address;
@@ -110,6 +112,7 @@ export class Core {
   }
 
   chargeRead(length: number): void {
+    if (length > MAX_TEXT_BYTES && this.readsText) throw textTooLong();
     this.readAllowance -= length;
     if (this.readAllowance < 0) throw new ReadTooLarge();
   }

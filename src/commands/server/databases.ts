@@ -1,4 +1,4 @@
-import type { Bulk } from "../../bytes.js";
+import { type Bulk, detach } from "../../bytes.js";
 import {
   type Args,
   type Command,
@@ -32,9 +32,9 @@ function flush(databases: readonly Database[], args: Args): Result {
 export const databaseCommands: Command[] = [
   command("ping", -1, FAST, noKeys, status, (_, args) => {
     if (args.length > 1) throw wrongArity("ping");
-    return args.length === 0 ? "PONG" : new Shaped(bulk, args[0]);
+    return args.length === 0 ? "PONG" : new Shaped(bulk, detach(args[0]));
   }),
-  command("echo", 2, FAST, noKeys, bulk, (_, [message]) => message),
+  command("echo", 2, FAST, noKeys, bulk, (_, [message]) => detach(message)),
   command("time", 1, FAST, noKeys, bulks, ({ engine }) => {
     const now = engine.clock.now();
     return [Math.floor(now / 1000), (now % 1000) * 1000];

@@ -1,0 +1,216 @@
+// Fails the n-th allocation of each write, for every n, and checks that nothing has changed.
+
+import { expect, test } from "vitest";
+import { engineOf } from "../../src/client/internals.js";
+import { commands } from "../../src/commands/index.js";
+import { WRITE } from "../../src/engine/command.js";
+import { Tally } from "../../src/index.js";
+import { attempt, checkInvariants, failingAfter, numbered } from "../support/checked.js";
+import { contentsOf } from "../support/contents.js";
+
+const LONG = "x".repeat(40_000);
+const texts = (count, prefix = "m") => numbered(count, (id) => prefix + id);
+const scored = (members) => members.flatMap((member, id) => [id % 7, member]);
+const valued = (names) => names.flatMap((name) => [name, `${name} value`]);
+
+/** Each value is just short of a change of form. */
+const SETUPS = {
+  string: (db) => db.set("string", "hello world", "EX", 100),
+  counter: (db) => db.set("counter", "41"),
+  long: (db) => db.set("long", LONG),
+  bitmap: (db) =>
+    db.setbits(
+      "bitmap",
+      numbered(1024, (id) => id * 3),
+    ),
+  sketch: (db) => db.pfadd("sketch", texts(1000)),
+  packed: (db) => db.pfadd("scratch", "a") && db.set("packed", db.bytes.getdel("scratch")),
+  integers: (db) =>
+    db.sadd(
+      "integers",
+      numbered(30, (id) => id * 5000),
+    ),
+  set: (db) => db.sadd("set", [...texts(22), LONG]),
+  zset: (db) => db.zadd("zset", scored([...texts(63), LONG])),
+  hash: (db) =>
+    db.hset("hash", valued([...texts(5), LONG])) && db.hexpire("hash", 100, "FIELDS", 2, "m0", LONG),
+  plain: (db) => db.hset("plain", { a: 1, b: "2.5", c: 3 }),
+  list: (db) => db.rpush("list", [...texts(15), LONG]),
+  keys: (db) => db.mset(valued(texts(6, "key"))),
+};
+
+const dumped = (key) => {
+  const db = new Tally({ now: () => 0 });
+  SETUPS[key](db);
+  return db.dump(key);
+};
+
+const WRITES = [
+  ["set", "new", LONG, "EX", 10],
+  ["set", "zset", "value", "GET"],
+  ["set", "hash", LONG],
+  ["setex", "string", 5, "other"],
+  ["psetex", "set", 5, "other"],
+  ["setnx", "new", "value"],
+  ["getset", "string", LONG],
+  ["mset", "string", "a", "new", "b", "list", LONG, "new", "c", ...valued(texts(9, "more"))],
+  ["msetnx", ...valued(texts(12, "more"))],
+  ["msetex", 3, "string", "a", "new", "b", "hash", "c", "EX", 7],
+  ["msetex", 2, "string", "a", LONG, "b", "PXAT", 1],
+  ["getex", "counter", "EX", 5],
+  ["getdel", "long"],
+  ["delex", "long", "IFDNE", "0123456789abcdef"],
+  ["append", "string", LONG],
+  ["append", "new", "tail"],
+  ["setrange", "long", 39_000, LONG],
+  ["setrange", "sketch", 20, "x"],
+  ["incr", "counter"],
+  ["decr", "new"],
+  ["incrby", "counter", 2n ** 60n],
+  ["decrby", "new", 2n ** 60n],
+  ["incrbyfloat", "counter", 0.5],
+  ["increx", "counter", "BYFLOAT", 0.5, "EX", 9],
+  ["setbit", "bitmap", 1, 1],
+  ["setbit", "string", 2 ** 22, 1],
+  ["setbits", "bitmap", ...numbered(3000, (id) => id * 101)],
+  ["bitfield", "bitmap", "SET", "u8", 0, 0, "SET", "i64", 100, -1, "INCRBY", "u8", 2 ** 20, 1],
+  ["bitop", "XOR", "bitmap", "bitmap", "long", "string"],
+  ["bitop", "NOT", "new", "long"],
+  ["pfadd", "sketch", ...texts(200, "new"), LONG],
+  ["pfadd", "packed", "b", "c"],
+  ["pfmerge", "packed", "sketch"],
+  ["sadd", "set", ...texts(12, "new"), `${LONG}y`],
+  ["sadd", "integers", 1, 2 ** 20, "text", 3],
+  ["srem", "set", "m1", LONG],
+  ["smove", "set", "integers", LONG],
+  ["spop", "set", 1000],
+  ["sunionstore", "integers", "integers", "set"],
+  ["sinterstore", "set", "set", "set", "set"],
+  ["sdiffstore", "new", "set", "integers", "none"],
+  ["zadd", "zset", ...scored([...texts(40, "new"), "m5", "m6", "m5"])],
+  ["zincrby", "zset", 2, "m1"],
+  ["zrem", "zset", "m1", LONG],
+  ["zunionstore", "zset", 2, "zset", "integers"],
+  ["zinterstore", "new", 2, "zset", "set"],
+  ["zdiffstore", "new", 2, "set", "zset"],
+  ["zrangestore", "zset", "zset", 5, 50],
+  ["zremrangebyrank", "zset", 1, -2],
+  ["zremrangebyscore", "zset", 1, 5],
+  ["zremrangebylex", "zset", "-", "+"],
+  ["zpopmin", "zset", 60],
+  ["zpopmax", "zset", 60],
+  ["zmpop", 1, "zset", "MIN"],
+  ["bzmpop", 0, 1, "zset", "MAX"],
+  ["bzpopmin", "zset", 0],
+  ["bzpopmax", "zset", 0],
+  ["hset", "hash", "m0", LONG, ...valued(texts(12))],
+  ["hmset", "new", ...valued(texts(5))],
+  ["hsetnx", "new", "a", "b"],
+  ["hdel", "hash", "m0", LONG],
+  ["hincrby", "plain", "new", 1],
+  ["hincrbyfloat", "plain", "b", 1],
+  ["hexpire", "plain", 5, "FIELDS", 3, "a", "b", "c"],
+  ["hpexpire", "hash", 5, "FIELDS", 6, ...texts(5), LONG],
+  ["hexpireat", "hash", 0, "FIELDS", 2, "m0", LONG],
+  ["hpexpireat", "hash", 2 ** 41, "FIELDS", 2, "m0", "m0"],
+  ["hpersist", "hash", "FIELDS", 2, "m0", LONG],
+  ["hgetex", "plain", "EX", 5, "FIELDS", 2, "a", "b"],
+  ["hgetdel", "hash", "FIELDS", 2, "m0", LONG],
+  ["hsetex", "hash", "EX", 5, "FIELDS", 3, "m0", "a", "new", "b", LONG, "c"],
+  ["hsetex", "hash", "FIELDS", 2, "m0", "a", LONG, LONG],
+  ["lpush", "list", "a", "b", LONG],
+  ["rpush", "new", ...texts(9)],
+  ["lpushx", "list", "a", "b"],
+  ["rpushx", "list", "a", "b"],
+  ["linsert", "list", "BEFORE", "m3", LONG],
+  ["lset", "list", 3, LONG],
+  ["lrem", "list", 0, LONG],
+  ["ltrim", "list", 2, 3],
+  ["lpop", "list", 14],
+  ["rpop", "list", 14],
+  ["blpop", "list", 0],
+  ["brpop", "list", 0],
+  ["lmpop", 1, "list", "LEFT"],
+  ["blmpop", 0, 1, "list", "RIGHT"],
+  ["lmove", "list", "list", "RIGHT", "LEFT"],
+  ["blmove", "list", LONG, "LEFT", "LEFT", 0],
+  ["rpoplpush", "list", "new"],
+  ["brpoplpush", "list", "new", 0],
+  ["sort", "list", "ALPHA", "STORE", "set"],
+  ["del", "string", LONG, "zset"],
+  ["unlink", "hash", "keys"],
+  ["rename", "string", LONG],
+  ["rename", "hash", "string"],
+  ["renamenx", "string", "new"],
+  ["move", "hash", 1],
+  ["move", "string", 1],
+  ["expire", "counter", 5],
+  ["pexpire", "counter", 5],
+  ["expireat", "counter", 2 ** 40],
+  ["pexpireat", "string", 1],
+  ["persist", "string"],
+  ["swapdb", 0, 1],
+  ["flushdb"],
+  ["flushall"],
+  ...["long", "sketch", "integers", "set", "zset", "hash", "list"].flatMap((key) => [
+    ["copy", key, "string", "REPLACE"],
+    ["restore", "string", 50, dumped(key), "REPLACE"],
+  ]),
+];
+
+function prepared(write) {
+  const db = new Tally({ now: () => 1000 });
+  for (const [key, setUp] of Object.entries(SETUPS)) if (key === "keys" || write.includes(key)) setUp(db);
+  return db;
+}
+
+test("every write command is tried", () => {
+  const tried = new Set(WRITES.map(([name]) => name));
+  expect(
+    commands.filter(({ name, flags }) => flags & WRITE && !tried.has(name)).map(({ name }) => name),
+  ).toEqual([]);
+});
+
+test.each(WRITES.map((write, index) => [write[0], index, write]))(
+  "%s (%i) is all or nothing",
+  async (_, __, write) => {
+    const untroubled = prepared(write);
+    const before = await contentsOf(untroubled);
+    const isError = attempt(untroubled, write) instanceof Error;
+    const after = await contentsOf(untroubled);
+
+    for (let allowed = 0; ; allowed++) {
+      const db = prepared(write);
+      const fed = [];
+      engineOf(db).feed.listen((writes) => fed.push(writes));
+      const reply = failingAfter(db, allowed, () => attempt(db, write));
+      checkInvariants(db);
+      if (reply?.code !== "OOM") {
+        expect(reply instanceof Error).toBe(isError);
+        expect(await contentsOf(db)).toEqual(after);
+        return;
+      }
+      expect(fed).toEqual([]);
+      expect(await contentsOf(db)).toEqual(before);
+      attempt(db, write);
+      checkInvariants(db);
+      expect(await contentsOf(db)).toEqual(after);
+    }
+  },
+);
+
+test("a table that cannot be spread into segments stays whole", () => {
+  const db = new Tally();
+  db.sadd("s", texts(32_000));
+  const more = texts(16_000, "new");
+  // Spreading takes 257 allocations, so this stride lands inside it at least twice.
+  for (
+    let allowed = 0;
+    failingAfter(db, allowed, () => attempt(db, ["sadd", "s", more])).code;
+    allowed += 120
+  ) {
+    expect(db.scard("s")).toBe(32_000);
+    checkInvariants(db);
+  }
+  expect(db.scard("s")).toBe(48_000);
+});
