@@ -1,7 +1,8 @@
 /** A byte string in whichever form is at hand: text stands for its UTF-8, a number for its decimal text. */
 export type Bulk = string | number | Uint8Array;
 
-export const encoder = new TextEncoder();
+/** Typed through the constructor, since without the DOM's types `TextEncoder` is only a value. */
+export const encoder: InstanceType<typeof TextEncoder> = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 const ASCII = /^\p{ASCII}*$/u;

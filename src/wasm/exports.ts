@@ -5,12 +5,12 @@ type Flag = 0 | 1;
 
 /** What assembly/index.ts exports. `bytes` and `length` are a staged argument. */
 export interface CoreExports {
-  readonly memory: WebAssembly.Memory;
-  readonly firstStage: WebAssembly.Global;
-  readonly secondStage: WebAssembly.Global;
-  readonly output: WebAssembly.Global;
-  readonly unfinished: WebAssembly.Global;
-  readonly union: WebAssembly.Global;
+  readonly memory: { readonly buffer: ArrayBuffer };
+  readonly firstStage: { readonly value: Address };
+  readonly secondStage: { readonly value: Address };
+  readonly output: { readonly value: Address };
+  readonly unfinished: { readonly value: Address };
+  readonly union: { readonly value: Address };
 
   seed(first: bigint, second: bigint, third: bigint): void;
   usedBytes(): number;
