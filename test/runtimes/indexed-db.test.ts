@@ -1,0 +1,154 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import * as format1 from "../web/format-1.js";
+import { scenarios } from "../web/scenarios.js";
+import { chromiumOptions } from "./support/chromium.js";
+import { useConsumer } from "./support/consumer.js";
+import { useSite } from "./support/site.js";
+
+const folder = useConsumer();
+const urlOf = useSite(folder);
+const newProfile = () => mkdtempSync(join(folder, "profile-"));
+/** With a profile, IndexedDB is on disk. */
+const launch = (profile) => chromium.launchPersistentContext(profile, chromiumOptions());
+
+const profile = newProfile();
+let browser: Awaited<ReturnType<typeof launch>>;
+beforeAll(async () => {
+  browser = await launch(profile);
+});
+afterAll(() => browser?.close());
+
+async function newTab() {
+  const page = await browser.newPage();
+  await page.goto(urlOf("browser/storage.html"));
+  return page;
+}
+
+/** Opens the database as the page's `opened`, and gives its "state" key. */
+const openIn = (page, name) =>
+  page.evaluate(async (name) => {
+    globalThis.opened = await app.open(app.indexedDbStorage(name));
+    return opened.db.get("state");
+  }, name);
+
+const saveIn = (page, state, bytes = 0) =>
+  page.evaluate(
+    ([state, bytes]) => {
+      opened.db.mset({ state, large: app.noise(bytes) });
+      return opened.save().then(
+        () => "saved",
+        (error) => (error instanceof DOMException ? error.name : error.code),
+      );
+    },
+    [state, bytes],
+  );
+
+describe("IndexedDB", () => {
+  test.each(Object.keys(scenarios))("%s", async (name) => {
+    const page = await newTab();
+    const result = await page.evaluate(
+      (name) => app.scenarios[name].run(app.open, app.indexedDbStorage(name)),
+      name,
+    );
+    await page.close();
+    expect(result).toEqual(scenarios[name].expected);
+  });
+
+  test("keeps a save across a reload and a restart of the browser", async () => {
+    const page = await newTab();
+    expect(await openIn(page, "reload")).toBe(null);
+    expect(await saveIn(page, "good", 9_000_000)).toBe("saved");
+    await page.reload();
+    expect(await openIn(page, "reload")).toBe("good");
+    await browser.close();
+    browser = await launch(profile);
+    expect(await openIn(await newTab(), "reload")).toBe("good");
+  });
+
+  test("keeps the last good state when a reload interrupts a save", async () => {
+    const page = await newTab();
+    await openIn(page, "interrupted");
+    await saveIn(page, "good", 9_000_000);
+    await page.evaluate(async () => {
+      const stalled = Promise.withResolvers();
+      const stalling = app.watched(app.indexedDbStorage("interrupted"), async (records) => {
+        stalled.resolve();
+        // Requests keep the transaction open.
+        for (;;) await records.get("nothing");
+      });
+      const { db, save } = await app.open(stalling);
+      db.mset({ state: "half", large: "" });
+      save();
+      await stalled.promise;
+    });
+    await page.reload();
+    expect(await openIn(page, "interrupted")).toBe("good");
+  });
+
+  test("stops a second tab from overwriting the first, until it opens again", async () => {
+    const [first, second] = [await newTab(), await newTab()];
+    await openIn(first, "tabs");
+    await openIn(second, "tabs");
+    expect(await saveIn(first, "first")).toBe("saved");
+    expect(await saveIn(second, "second")).toBe("CONFLICT");
+    expect(await openIn(second, "tabs")).toBe("first");
+    expect(await saveIn(second, "second")).toBe("saved");
+    expect(await saveIn(first, "first again")).toBe("CONFLICT");
+  });
+
+  test("loses no write when tabs take turns under a lock", async () => {
+    const tabs = [await newTab(), await newTab()];
+    const click = (tab) =>
+      tab.evaluate(() =>
+        navigator.locks.request("turns", async () => {
+          const { db, save } = await app.open(app.indexedDbStorage("turns"));
+          db.incr("state");
+          await save();
+          db.close();
+        }),
+      );
+    await Promise.all([...tabs, ...tabs, ...tabs].map(click));
+    expect(await openIn(tabs[0], "turns")).toBe("6");
+  });
+
+  test("opens format 1", async () => {
+    const page = await newTab();
+    const read = await page.evaluate(async () => {
+      const request = indexedDB.open("format 1", 1);
+      request.onupgradeneeded = () => {
+        const store = request.result.createObjectStore("tallykv");
+        for (const [key, value] of app.format1.records) store.put(value, key);
+      };
+      return app.format1.read((await app.open(app.indexedDbStorage("format 1"))).db);
+    });
+    expect(read).toEqual(format1.expected);
+  });
+
+  test("leaves another program's database alone", async () => {
+    const page = await newTab();
+    await page.evaluate(() => {
+      indexedDB.open("foreign", 3).onupgradeneeded = ({ target }) => target.result.createObjectStore("notes");
+    });
+    await expect(openIn(page, "foreign")).rejects.toThrow('"foreign" was not made by tallykv');
+  });
+
+  test("reports a full quota, keeps the last good state, and saves once the data fits", async () => {
+    // Chromium remembers how much room an origin has, so the quota is set before the first write.
+    await browser.close();
+    browser = await launch(newProfile());
+    const page = await newTab();
+    const devtools = await browser.newCDPSession(page);
+    await devtools.send("Storage.overrideQuotaForOrigin", {
+      origin: new URL(page.url()).origin,
+      quotaSize: 2_000_000,
+    });
+    await openIn(page, "quota");
+    expect(await saveIn(page, "good")).toBe("saved");
+    expect(await saveIn(page, "too large", 9_000_000)).toBe("QuotaExceededError");
+    expect(await openIn(await newTab(), "quota")).toBe("good");
+    expect(await saveIn(page, "smaller")).toBe("saved");
+  });
+});
