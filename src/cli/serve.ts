@@ -2,6 +2,8 @@ import { parseArgs } from "node:util";
 import { POLICIES } from "../engine/policies.js";
 import { parseChoice, parseMemory } from "../engine/registry.js";
 import { Tally } from "../index.js";
+import { FSYNC_POLICIES } from "../node/durable/directory.js";
+import { open } from "../node/durable/open.js";
 import { endpoint } from "../node/server/access.js";
 import { listen } from "../node/server/serve.js";
 import { UsageError } from "./usage-error.js";
@@ -15,13 +17,25 @@ Network:
   --bind ADDRESS           any but loopback needs a password (default 127.0.0.1)
   --requirepass PASSWORD   or set TALLYKV_PASSWORD, which stays out of the process list
 
+Storage:
+  --dir DIR                keep the data in this directory (default: in memory only)
+  --appendfsync POLICY     sync the log always, everysec or no (default everysec)
+
 Memory:
   --maxmemory SIZE         bytes, or a size such as 100mb (default: no limit)
   --maxmemory-policy NAME  what to evict, such as allkeys-lru (default noeviction)
 `;
 
 const TEXT = { type: "string" } as const;
-const FLAGS = { port: TEXT, bind: TEXT, requirepass: TEXT, maxmemory: TEXT, "maxmemory-policy": TEXT };
+const FLAGS = {
+  port: TEXT,
+  bind: TEXT,
+  dir: TEXT,
+  appendfsync: TEXT,
+  requirepass: TEXT,
+  maxmemory: TEXT,
+  "maxmemory-policy": TEXT,
+};
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"];
 
 function parsePort(text: string): number {
@@ -52,10 +66,14 @@ export async function serveCommand(argv: string[]): Promise<void> {
     // An empty variable is refused, not taken for "no password": it is most often a secret that failed to load.
     password: flag("requirepass", notEmpty) ?? process.env.TALLYKV_PASSWORD,
   };
-  const db = new Tally({
+  const memory = {
     maxmemory: flag("maxmemory", parseMemory),
     maxmemoryPolicy: flag("maxmemory-policy", (text) => parseChoice(text, POLICIES)),
-  });
+  };
+  const dir = flag("dir", notEmpty);
+  const appendfsync = flag("appendfsync", (text) => parseChoice(text, FSYNC_POLICIES));
+  if (appendfsync && !dir) throw new UsageError("--appendfsync needs --dir");
+  const db = dir ? await open(dir, { ...memory, appendfsync }) : new Tally(memory);
   try {
     const server = await listen(db, network);
     for (const signal of STOP_SIGNALS) process.once(signal, server.close);

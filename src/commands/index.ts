@@ -10,6 +10,7 @@ import { keyCommands } from "./keys/keys.js";
 import { objectCommands } from "./keys/object.js";
 import { sortCommands } from "./keys/sort.js";
 import { listCommands } from "./lists.js";
+import { persistenceCommands } from "./persistence.js";
 import { configCommand } from "./server/config.js";
 import { databaseCommands } from "./server/databases.js";
 import { infoCommand } from "./server/info.js";
@@ -48,6 +49,7 @@ export const commands: Command[] = [
   ...dumpCommands,
   ...transactionCommands,
   ...databaseCommands,
+  ...persistenceCommands,
   configCommand,
   infoCommand,
 ];

@@ -155,17 +155,15 @@ export class Engine {
       if (--this.commandsUntilSweep === 0) this.paySweep();
       return this.run(session, command, args);
     } finally {
-      if (this.feed.isActive) {
-        this.feed.flush();
-        if (this.changes !== changesBefore && !(command.flags & READ) && !session.isReplaying) {
-          this.storage?.afterWrite(session.defersCommit);
-        }
-      }
+      if (this.feed.isActive) this.feed.flush();
+      const hasWritten = this.changes !== changesBefore && !(command.flags & READ) && !session.isReplaying;
       const { afterCommand } = this;
       if (afterCommand !== undefined) {
         this.afterCommand = undefined;
         afterCommand();
       }
+      // Last, since it throws when the disk fails.
+      if (hasWritten) this.storage?.afterWrite(session.defersCommit);
     }
   }
 
@@ -229,7 +227,8 @@ export class Engine {
     const { isReplaying } = this;
     if (this.expiry.isInUse) this.maintain(() => this.expiry.sweep(), isReplaying);
     this.storage?.tend();
-    // Upkeep may have taken a snapshot, which sets this for itself.
+    // Upkeep may have taken a snapshot, which takes time and sets this for itself.
+    this.clock.release();
     this.isReplaying = isReplaying;
   }
 

@@ -12,6 +12,8 @@ import { container } from "../container.js";
 export function addEngineSettings(engine: Engine): void {
   engine.settings
     .set("databases", { get: () => String(engine.databases.length) })
+    .set("save", { get: () => "" })
+    .set("appendonly", { get: () => "no" })
     .set("maxmemory", {
       get: () => String(engine.maxmemory),
       parse(text) {

@@ -51,6 +51,7 @@ export function addEngineInfo(engine: Engine): void {
     arch_bits: 32,
   }));
   info.add("memory", () => memoryFields(engine));
+  info.add("persistence", () => ({ loading: 0, async_loading: 0, aof_enabled: 0 }));
   info.add("stats", () => ({
     total_commands_processed: engine.stats.commands,
     expired_keys: engine.stats.expiredKeys,

@@ -66,7 +66,6 @@ export function registerInfo(hub: Hub): void {
     };
   });
   info.add("clients", () => clientFields(hub));
-  info.add("persistence", () => ({ loading: 0 }));
   info.add("stats", () => statsFields(hub));
   if (!info.sections.includes("replication"))
     info.add("replication", () => ({ role: "master", connected_slaves: 0 }));

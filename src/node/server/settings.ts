@@ -77,7 +77,4 @@ export function registerSettings(hub: Hub): void {
     .set("timeout", bounded(limits, "idleSeconds", parseInteger, 0, 2 ** 31 - 1))
     .set("port", { get: () => String(hub.firstListener?.port ?? 0) })
     .set("bind", { get: () => hub.firstListener?.host ?? "" });
-  // redis-benchmark asks for these. A durable directory has given its own answers.
-  if (!settings.has("save")) settings.set("save", { get: () => "" });
-  if (!settings.has("appendonly")) settings.set("appendonly", { get: () => "no" });
 }

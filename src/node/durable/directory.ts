@@ -1,0 +1,264 @@
+import { join } from "node:path";
+import { performance } from "node:perf_hooks";
+import { clearInterval, setImmediate, setInterval } from "node:timers";
+import type { Engine } from "../../engine/engine.js";
+import type { Write } from "../../engine/feed.js";
+import type { Storage } from "../../engine/storage.js";
+import { error } from "../../errors.js";
+import { ReplyError } from "../../reply-error.js";
+import { syncFolder } from "./files.js";
+import { type Generations, saveSnapshot } from "./generations.js";
+import { Job } from "./job.js";
+import { DUMP_NAME } from "./manifest.js";
+import { messageOf, warn, warnOfFailure } from "./warning.js";
+
+export const FSYNC_POLICIES = ["always", "everysec", "no"] as const;
+export type FsyncPolicy = (typeof FSYNC_POLICIES)[number];
+
+const GROUP_BYTES = 256 * 1024;
+/** The longest that a write waits in memory, as long as commands run. */
+const WRITE_EVERY_MS = 50;
+const TIMER_MS = 200;
+/** With the timer's delay, a second. */
+const SYNC_EVERY_MS = 800;
+const RETRY_EVERY_MS = 1000;
+/** Only replayed writes and expiries reach a failing log. Past this, a snapshot will stand in for them. */
+const MOST_UNWRITTEN_BYTES = 64 * 2 ** 20;
+
+/** Decides when the log is written, synced and compacted, and what happens when the disk fails. */
+export class Directory implements Storage {
+  refusal: (() => ReplyError) | undefined = undefined;
+  /** Under Redis's rule: once the files pass this size, and have grown by this much of the base. 0 is never. */
+  compactionMinBytes = 64 * 2 ** 20;
+  compactionPercentage = 100;
+  readonly saving = new Job();
+  readonly compaction = new Job();
+  changesAtSave: number;
+
+  private readonly timer = setInterval(() => this.tend(), TIMER_MS).unref();
+  private readonly stopListening: () => void;
+  private writtenAt = Number.NEGATIVE_INFINITY;
+  private syncedAt = performance.now();
+  private retryAt = 0;
+  private isTurnEndAwaited = false;
+  private isCommitOwed = false;
+  private isExiting = false;
+  private isClosed = false;
+
+  constructor(
+    private readonly engine: Engine,
+    readonly path: string,
+    readonly files: Generations,
+    public policy: FsyncPolicy,
+  ) {
+    this.changesAtSave = engine.changes;
+    this.stopListening = engine.feed.listen((writes) => this.append(writes));
+    this.flush(true);
+  }
+
+  get lastSave(): number {
+    return this.saving.succeededAt;
+  }
+
+  afterWrite(isCommitDeferred: boolean): void {
+    if (this.policy !== "always" && !this.isExiting) return;
+    // Even a deferred write goes out now, so that a full disk is told to the client that met it.
+    this.flush(!isCommitDeferred);
+    if (this.refusal) throw new ReplyError(`${this.refusal().message}. This write is only in memory.`);
+    this.isCommitOwed ||= isCommitDeferred;
+  }
+
+  commit(): void {
+    this.flush(false);
+    if (!this.isCommitOwed) return;
+    this.isCommitOwed = false;
+    if (this.files.isStale && this.refusal) throw this.refusal();
+    // What reached the log before the disk filled can still be synced, and acknowledged.
+    if (!this.isClosed) this.syncWritten();
+  }
+
+  sync(): void {
+    this.flush(true);
+    if (this.refusal) throw this.refusal();
+  }
+
+  tend(): void {
+    if (this.refusal) this.recoverIfDue();
+    else if (this.files.log.pendingBytes > 0 || this.files.log.needsSync) this.keepPace();
+    if (this.isCompactionDue()) this.compaction.isScheduled = true;
+    this.runScheduled();
+  }
+
+  save(): void {
+    // Nothing else runs until the snapshot is written, so earlier writes must not wait for it.
+    this.flush(true);
+    this.perform(this.saving, "save", () => {
+      saveSnapshot(this.engine, join(this.path, DUMP_NAME));
+      syncFolder(this.path);
+    });
+    this.changesAtSave = this.engine.changes;
+  }
+
+  compact(): void {
+    this.flush(true);
+    this.perform(this.compaction, "compact the log", () => {
+      try {
+        this.files.advance();
+      } catch (thrown) {
+        if (this.files.isStale) this.fail(thrown);
+        throw thrown;
+      }
+    });
+    this.refusal = undefined;
+    this.flush(false);
+  }
+
+  schedule(job: "save" | "compact"): void {
+    (job === "save" ? this.saving : this.compaction).isScheduled = true;
+  }
+
+  dataReplaced(): void {
+    this.flush(true);
+    this.files.isStale = true;
+    warnOfFailure(() => this.compact());
+  }
+
+  /** No timer runs again, yet other listeners for the process's exit may still write. */
+  prepareToExit(): void {
+    this.isExiting = true;
+    warnOfFailure(() => this.finish());
+  }
+
+  /** Throws if some writes could not be stored. */
+  close(): void {
+    try {
+      this.finish();
+    } finally {
+      this.isClosed = true;
+      clearInterval(this.timer);
+      this.stopListening();
+      this.files.log.close();
+    }
+  }
+
+  private finish(): void {
+    if (this.refusal) this.recover();
+    this.runScheduled();
+    this.sync();
+  }
+
+  private append(writes: readonly Write[]): void {
+    const { files } = this;
+    if (files.isStale) return;
+    try {
+      files.log.add(writes);
+    } catch (thrown) {
+      this.abandonLog(thrown);
+    }
+    if (this.refusal) {
+      if (files.log.pendingBytes > MOST_UNWRITTEN_BYTES) files.isStale = true;
+      return;
+    }
+    this.keepPace();
+    if (!this.isTurnEndAwaited) this.awaitTurnEnd();
+  }
+
+  private awaitTurnEnd(): void {
+    this.isTurnEndAwaited = true;
+    setImmediate(() => {
+      this.isTurnEndAwaited = false;
+      this.flush(this.policy === "always");
+    });
+  }
+
+  /** Goes by the clock, not by a timer, which a long synchronous run would starve. */
+  private keepPace(): void {
+    const { log } = this.files;
+    const now = performance.now();
+    if (log.pendingBytes >= GROUP_BYTES || now - this.writtenAt >= WRITE_EVERY_MS) this.flush(false);
+    if (this.policy !== "everysec" || now - this.syncedAt < SYNC_EVERY_MS) return;
+    // If the last sync has not reported, the disk is behind or the event loop is, and only waiting will tell.
+    this.flush(log.isSyncing);
+    if (log.needsSync) log.syncInBackground((cause) => this.abandonLog(cause));
+    this.syncedAt = performance.now();
+  }
+
+  /** A failure sets `refusal`. */
+  private flush(isSynced: boolean): void {
+    if (this.refusal || this.files.isStale || this.isClosed) return;
+    const { log } = this.files;
+    try {
+      if (log.pendingBytes > 0) this.writtenAt = performance.now();
+      log.write();
+      if (isSynced) this.syncWritten();
+    } catch (thrown) {
+      this.fail(thrown);
+    }
+  }
+
+  private syncWritten(): void {
+    try {
+      this.files.log.sync();
+    } catch (thrown) {
+      this.abandonLog(thrown);
+      throw thrown;
+    }
+  }
+
+  /** After a failed sync the kernel may have dropped the pages, so only a compaction makes the files whole. */
+  private abandonLog(cause: unknown): void {
+    this.files.isStale = true;
+    this.fail(cause);
+  }
+
+  private fail(cause: unknown): void {
+    const message = `MISCONF Errors writing to the AOF file: ${messageOf(cause)}`;
+    if (!this.refusal)
+      warn(`${this.path} refuses writes until the disk takes them again: ${messageOf(cause)}`);
+    this.refusal = () => new ReplyError(message);
+    this.retryAt = performance.now() + RETRY_EVERY_MS;
+  }
+
+  private recoverIfDue(): void {
+    if (performance.now() >= this.retryAt && (!this.files.isStale || this.compaction.hasRested))
+      this.recover();
+  }
+
+  private recover(): void {
+    try {
+      if (this.files.isStale) {
+        this.compact();
+      } else {
+        this.files.log.write();
+        this.syncWritten();
+        this.refusal = undefined;
+      }
+    } catch (thrown) {
+      this.fail(thrown);
+    }
+  }
+
+  private isCompactionDue(): boolean {
+    const { baseBytes, logBytes } = this.files;
+    return (
+      baseBytes + logBytes > this.compactionMinBytes &&
+      this.compactionPercentage > 0 &&
+      logBytes * 100 >= baseBytes * this.compactionPercentage &&
+      !this.refusal &&
+      this.compaction.hasRested
+    );
+  }
+
+  private runScheduled(): void {
+    if (this.saving.isScheduled) warnOfFailure(() => this.save());
+    if (this.compaction.isScheduled) warnOfFailure(() => this.compact());
+  }
+
+  private perform(job: Job, purpose: string, work: () => void): void {
+    try {
+      job.run(work);
+    } catch (thrown) {
+      throw error(`could not ${purpose} in ${this.path}: ${messageOf(thrown)}`);
+    }
+  }
+}

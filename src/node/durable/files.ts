@@ -1,0 +1,74 @@
+import { constants } from "node:buffer";
+import { closeSync, fstatSync, fsyncSync, openSync, readSync, renameSync, rmSync, writeSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+export const TEMPORARY_PREFIX = "temp-";
+
+/** One read or write takes less than 2 GiB. */
+const MOST_BYTES_A_CALL = 2 ** 30;
+const CHUNK_BYTES = 2 ** 20;
+
+export function withFile<T>(path: string, flags: string, use: (file: number) => T): T {
+  const file = openSync(path, flags);
+  try {
+    return use(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function writeAt(file: number, bytes: Uint8Array, position: number): void {
+  for (let done = 0; done < bytes.length; ) {
+    done += writeSync(file, bytes, done, Math.min(bytes.length - done, MOST_BYTES_A_CALL), position + done);
+  }
+}
+
+export function readRange(file: number, start: number, end: number): Uint8Array {
+  const bytes = new Uint8Array(end - start);
+  for (let done = 0; done < bytes.length; ) {
+    const count = readSync(file, bytes, done, Math.min(bytes.length - done, MOST_BYTES_A_CALL), start + done);
+    if (count === 0) throw new Error("The file shrank while it was read");
+    done += count;
+  }
+  return bytes;
+}
+
+/** Unlike `readFileSync`, it goes past 2 GiB. */
+export const readWhole = (file: number): Uint8Array => readRange(file, 0, fstatSync(file).size);
+
+/** Each chunk reaches `overlap` bytes into the next. */
+export function* chunksOf(file: number, start: number, end: number, overlap = 0): Generator<Uint8Array> {
+  for (let at = start; at < end; at += CHUNK_BYTES) {
+    yield readRange(file, at, Math.min(end, at + CHUNK_BYTES + overlap));
+  }
+}
+
+/** Makes the names in a folder survive a power cut. Windows has no call for that. */
+export function syncFolder(path: string): void {
+  if (process.platform !== "win32") withFile(path, "r", fsyncSync);
+}
+
+const temporaryPath = (path: string): string => join(dirname(path), TEMPORARY_PREFIX + basename(path));
+
+/** The path holds the old file or the whole new one at every moment, and the old if this throws. Gives the size. */
+export function replaceFile(path: string, fill: (sink: (chunk: Uint8Array) => void) => void): number {
+  const temporary = temporaryPath(path);
+  let size = 0;
+  try {
+    withFile(temporary, "w", (file) => {
+      fill((chunk) => {
+        if (size + chunk.length > constants.MAX_LENGTH) {
+          throw new Error(`${path} would pass ${constants.MAX_LENGTH} bytes, the most that Node can load`);
+        }
+        writeAt(file, chunk, size);
+        size += chunk.length;
+      });
+      fsyncSync(file);
+    });
+    renameSync(temporary, path);
+  } catch (thrown) {
+    rmSync(temporary, { force: true });
+    throw thrown;
+  }
+  return size;
+}

@@ -1,0 +1,94 @@
+// Node has no file locks, and a process id means nothing in another container or after a restart. So the
+// holder listens on a socket in the directory, which the kernel silences when the holder dies.
+// Each contender first listens under a name of its own and then looks for others: two cannot both see none.
+
+import { createHash, randomBytes, randomInt } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { connect, createServer, type Server } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export type Unlock = () => void;
+
+const LOCK_NAME = /^lock-[0-9a-f]{12}$/;
+/** With a lock's name, this fits the 104 bytes that macOS allows the path of a socket. */
+const LONGEST_DIRECTORY = 80;
+/** Contenders that start together may all withdraw. */
+const ATTEMPTS = 4;
+const LONGEST_PAUSE_MS = 40;
+
+const codeOf = (thrown: unknown): string | undefined => (thrown as NodeJS.ErrnoException).code;
+
+async function listen(path: string): Promise<Server> {
+  const server = createServer((socket) => socket.destroy());
+  await once(server.listen({ path, exclusive: true, writableAll: true }), "listening");
+  // Failing to accept a contender, for want of descriptors, does not lose the lock.
+  return server.on("error", () => {}).unref();
+}
+
+async function isHeld(path: string): Promise<boolean> {
+  const socket = connect(path);
+  try {
+    await once(socket, "connect");
+    return true;
+  } catch (thrown) {
+    return !["ECONNREFUSED", "ENOENT", "ENOTSOCK"].includes(codeOf(thrown) ?? "");
+  } finally {
+    socket.destroy();
+  }
+}
+
+/** `route` is a path to `dir` that is short enough for a socket. */
+async function contend(dir: string, route: string): Promise<Unlock | undefined> {
+  const own = `lock-${randomBytes(6).toString("hex")}`;
+  const server = await listen(join(route, own));
+  const unlock = (): void => {
+    server.close();
+    rmSync(join(dir, own), { force: true });
+  };
+  const others = readdirSync(dir).filter((name) => LOCK_NAME.test(name) && name !== own);
+  const held = await Promise.all(others.map((name) => isHeld(join(route, name))));
+  // A winner may have taken our socket for a dead one in the instant before it listened.
+  if (held.includes(true) || !readdirSync(dir).includes(own)) {
+    unlock();
+    return undefined;
+  }
+  for (const name of others) rmSync(join(dir, name), { force: true });
+  return unlock;
+}
+
+async function lockWithSocket(dir: string): Promise<Unlock | undefined> {
+  const detour =
+    Buffer.byteLength(dir) > LONGEST_DIRECTORY ? mkdtempSync(join(tmpdir(), "tallykv-")) : undefined;
+  try {
+    const route = detour ? join(detour, "dir") : dir;
+    if (detour) symlinkSync(dir, route);
+    for (let attempt = 1; ; attempt++) {
+      const unlock = await contend(dir, route);
+      if (unlock || attempt === ATTEMPTS) return unlock;
+      await sleep(randomInt(LONGEST_PAUSE_MS));
+    }
+  } finally {
+    if (detour) rmSync(detour, { recursive: true });
+  }
+}
+
+/** Windows gives a pipe's name to one process at a time. */
+async function lockWithPipe(dir: string): Promise<Unlock | undefined> {
+  const id = createHash("sha256").update(realpathSync.native(dir)).digest("hex");
+  try {
+    const server = await listen(`\\\\.\\pipe\\tallykv-${id}`);
+    return () => server.close();
+  } catch (thrown) {
+    if (codeOf(thrown) === "EADDRINUSE") return undefined;
+    throw thrown;
+  }
+}
+
+export async function lock(dir: string): Promise<Unlock> {
+  const unlock = await (process.platform === "win32" ? lockWithPipe(dir) : lockWithSocket(dir));
+  if (!unlock) throw new Error(`${dir} is locked: it is already open, in another process or in this one`);
+  return unlock;
+}
