@@ -3,9 +3,9 @@ import type { Argument, Gives, MapReply, Numeric, Ok, Optional, Status, Word } f
 type FlushMode = Optional<[mode: Word<"ASYNC" | "SYNC">]>;
 
 export interface ServerCommands<Text, Mode> {
-  /** Starts to compact the log of a store that was opened on a directory. */
+  /** Compacts the log of a store that was opened on a directory. */
   bgrewriteaof(): Gives<Mode, Status<Text>>;
-  /** Starts to save a store that was opened on a directory. `[SCHEDULE]` */
+  /** `save`, which inside a transaction is put off until its end. `[SCHEDULE]` */
   bgsave(...flag: Optional<[flag: Word<"SCHEDULE">]>): Gives<Mode, Status<Text>>;
   /** Gives the settings whose names match any of the glob patterns. `GET patterns...` */
   config(subcommand: Word<"GET">, ...patterns: Argument[]): Gives<Mode, MapReply<Text>>;
@@ -39,7 +39,7 @@ export interface ServerCommands<Text, Mode> {
   ping(): Gives<Mode, Status<Text, "PONG">>;
   /** Gives its argument back. */
   ping(message: Argument): Gives<Mode, Text>;
-  /** Saves a store that was opened on a directory, and returns when that is done. */
+  /** Writes a snapshot of a store that was opened on a directory. */
   save(): Gives<Mode, Ok<Text>>;
   /** Exchanges the contents of two databases. */
   swapdb(index1: Numeric, index2: Numeric): Gives<Mode, Ok<Text>>;
