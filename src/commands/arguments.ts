@@ -94,7 +94,9 @@ export function countedKeys(at: number, leading = 0, step = 1): Keys {
     last: leading,
     step: leading,
     find(args) {
-      const counted = args.slice(at + 1, at + 1 + Number(asInt64(args[at]) ?? 0) * step);
+      const end = at + 1 + Number(asInt64(args[at]) ?? 0) * step;
+      if (end <= at + 1 || end > args.length) return [];
+      const counted = args.slice(at + 1, end);
       return [...args.slice(0, leading), ...counted.filter((_, position) => position % step === 0)];
     },
   };
