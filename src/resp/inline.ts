@@ -1,7 +1,6 @@
 // Inline commands: a line of words, quoted as redis-cli quotes them.
 
-import { type Bulk, toBinaryString } from "../bytes.js";
-import { argumentAt } from "./argument.js";
+import { type Bulk, isAscii, toBinaryString } from "../bytes.js";
 import { ProtocolError } from "./protocol-error.js";
 
 const BLANKS = /[ \t-\r]*/y;
@@ -28,7 +27,6 @@ export function splitInline(line: Uint8Array): Bulk[] {
     if (!match) throw new ProtocolError("unbalanced quotes in request");
     const [, bare, doubleQuoted = "", singleQuoted = ""] = match;
     const word = bare + unescaped(doubleQuoted) + singleQuoted.replaceAll("\\'", "'");
-    const bytes = Uint8Array.from(word, (character) => character.charCodeAt(0));
-    words.push(argumentAt(bytes, 0, bytes.length));
+    words.push(isAscii(word) ? word : Uint8Array.from(word, (character) => character.charCodeAt(0)));
   }
 }

@@ -30,6 +30,8 @@ export class RequestParser {
   isAuthenticated = true;
   /** Redis does not look at the line ends inside a command. A reader of stored commands should. */
   checksLineEnds = false;
+  /** While false, a blank line or an empty array comes as no parts, so a flood of them cannot hold `next`. */
+  skipsBlanks = true;
   /** Whether the last command was a line of words. A log's `#` annotation comes as one. */
   wasInline = false;
   /** Where in the stream the last whole command ended. Blank lines and empty arrays after it count too. */
@@ -82,7 +84,7 @@ export class RequestParser {
       if (parts === undefined) return undefined;
       this.offset = this.base + this.at;
       this.wasInline = isInline;
-      if (parts.length > 0) return parts;
+      if (parts.length > 0 || !this.skipsBlanks) return parts;
     }
     this.moveTo(NO_BYTES, 0);
     return undefined;

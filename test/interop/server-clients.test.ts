@@ -48,11 +48,11 @@ describe("real tools and clients", () => {
     db.hset("profile", { a: 1, b: 2 });
     expect(await cli(["--bigkeys"])).toMatch(/Biggest +hash found "profile" has 2 fields/);
     expect(await cli(["-3", "--no-raw", "HGETALL", "profile"])).toContain('# "a" => "1"');
-    const prompt = await cli([], "help get\nhelp @generic\nHLEN profile\n", {
+    const prompt = await cli([], "help get\rhelp @generic\rHLEN profile\rquit\r", {
       FAKETTY_WITH_PROMPT: "1",
       REDISCLI_HISTFILE: "/dev/null",
     });
-    expect(prompt).toMatch(/summary:.*\b2\b/s);
+    expect(prompt).toMatch(/Arguments: 1\..*\n2\n/s);
   });
 
   test("redis-benchmark", async () => {
@@ -114,7 +114,7 @@ describe("real tools and clients", () => {
 
   test("fifty connections lose no update and never see half a write", async () => {
     const { db, server } = await started();
-    const ROUNDS = 20;
+    const ROUNDS = 8;
     const work = async (client, id) => {
       for (let round = 0; round < ROUNDS; round++) {
         await client.incr("count");

@@ -37,7 +37,7 @@ const WAITS = [
   [["BLPOP a b 0", "BLPOP b a 0", "BRPOP b 0"], "MULTI; RPUSH b 1 2; RPUSH a 3; EXEC"],
   [
     ["BLMOVE a b LEFT RIGHT 0", "BLPOP b 0", "BLPOP a 0", "BLMOVE b a LEFT LEFT 0"],
-    "RPUSH a 1 2 3; LLEN a; LLEN b",
+    "RPUSH a 1 2 3; LLEN a; LLEN b; RPUSH b 4; LRANGE a 0 -1",
   ],
   [["BLMOVE a s LEFT LEFT 0", "BLMPOP 0 1 a LEFT COUNT 5"], "SET s x; RPUSH a 1 2"],
   [["BLPOP k 0", "BZPOPMAX k 0", "BZMPOP 0 1 k MIN"], "ZADD k 1 a 2 b; SET k v; DEL k; LPUSH k c"],
@@ -89,7 +89,11 @@ test("a client without the password is refused as in Redis", () =>
   expectAlike(async (port) => {
     const script =
       "GET a; nope; GET; HELLO 3; AUTH x; HELLO 3 AUTH a pw; RESET; EXEC; AUTH pw; PING; RESET; PING";
-    return (await rawClient(port)).ask(...script.split("; "));
+    const client = await rawClient(port);
+    const replies = [];
+    // One at a time, since Redis 8.8 leaves WRONGPASS out when other replies are unsent.
+    for (const line of script.split("; ")) replies.push(await client.ask(line));
+    return replies;
   }, "pw"));
 
 test("broken frames end as in Redis", () =>

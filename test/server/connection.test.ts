@@ -25,7 +25,7 @@ describe("serve", () => {
       socket.write(Uint8Array.of(byte));
       await sleep(1);
     }
-    socket.end("INCR n\r\n".repeat(10_000));
+    socket.end("INCR n\r\n\r\n*0\r\n".repeat(10_000));
     expect(await rest()).toMatch(/^\$2\|\xff\n\|:1\|.*:10000\|$/);
   });
 

@@ -1,9 +1,15 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Tally } from "../../src/index.js";
 import { ioredisOptions } from "../../src/node/index.js";
 import { until } from "./support.js";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const node = (...args) =>
+  spawnSync(process.execPath, args, { cwd: ROOT, encoding: "utf8", timeout: 100_000 });
 
 function connected(db, options = {}) {
   const client = new Redis({ ...ioredisOptions(db), ...options });
@@ -59,6 +65,30 @@ describe("ioredis in memory", () => {
     db.close();
     await until(() => client.status === "end");
     await expect(client.ping()).rejects.toThrow("closed");
+  });
+
+  test("keeps no process alive", () => {
+    const script = `
+      import { Redis } from "ioredis";
+      import { Tally } from "tallykv";
+      import { ioredisOptions } from "tallykv/node";
+      console.log(await new Redis(ioredisOptions(new Tally())).set("k", "v", "EX", 1000));`;
+    expect(node("--input-type=module", "--eval", script)).toMatchObject({ status: 0, stdout: "OK\n" });
+  });
+
+  test("has options that fit ioredis's types", () => {
+    const flags = [
+      "--ignoreConfig",
+      "--noEmit",
+      "--strict",
+      "--skipLibCheck",
+      "--module",
+      "nodenext",
+      "--types",
+      "node",
+    ];
+    const checked = node("node_modules/typescript/bin/tsc", ...flags, "test/server/ioredis-consumer.ts");
+    expect(checked).toMatchObject({ status: 0, stdout: "" });
   });
 
   test("works under fake timers, which then decide expiry", async () => {

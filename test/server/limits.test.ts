@@ -1,6 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { engineOf } from "../../src/client/internals.js";
+import { Tally } from "../../src/index.js";
+import { hubOf } from "../../src/node/server/hub.js";
+import { PipeEnd } from "../../src/node/server/pipe.js";
 import { started, until } from "./support.js";
 
 const MIB = 2 ** 20;
@@ -93,6 +97,20 @@ describe("a bad client", () => {
     stranger.send(large);
     expect(await stranger.rest()).toBe("-ERR Protocol error: unauthenticated bulk length|");
     expect(await member.ask("AUTH pw", large)).toBe("+OK|+OK|");
+  });
+
+  test("that never authenticates makes way for newer ones", () => {
+    const db = new Tally();
+    const ends = Array.from({ length: 1002 }, () => PipeEnd.pair()[1]);
+    for (const end of ends) hubOf(engineOf(db)).accept(end, { isPassword: () => false });
+    expect(ends.flatMap((end, index) => (end.destroyed ? index : []))).toEqual([0, 1]);
+    db.close();
+  });
+
+  test.each(["watch", "psubscribe", "blpop"])("cannot %s any number of names at once", async (name) => {
+    const one = await (await started()).client();
+    const command = `*100002\r\n$${name.length}\r\n${name}${"\r\n$1\r\n0".repeat(100_001)}`;
+    expect(await one.ask(command)).toBe(`-ERR '${name}' takes at most 100000 arguments|`);
   });
 
   test("is turned away beyond maxclients, and closed when idle for too long", async () => {

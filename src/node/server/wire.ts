@@ -41,6 +41,7 @@ export class Wire {
     readonly socket: Duplex,
     private readonly peer: Peer,
   ) {
+    this.parser.skipsBlanks = false;
     socket.on("data", this.receive).on("end", this.endInput).on("drain", this.proceed);
     // An error is followed by "close", and is the client's own affair.
     socket.on("error", () => {}).on("close", () => this.leave("closing"));
@@ -148,7 +149,7 @@ export class Wire {
         if (socket.isPaused()) socket.resume();
         return;
       }
-      peer.handle(parts);
+      if (parts.length > 0) peer.handle(parts);
       if (peer.isWaiting || this.state !== "open") return;
     }
   }
