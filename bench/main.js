@@ -1,0 +1,73 @@
+// npm run bench -- [FILTER] [--json] [--no-peers] [--no-redis]
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { chromiumOptions } from "../test/runtimes/support/chromium.js";
+import { isInstalled, startServer } from "../test/support/real-server.js";
+import { loads } from "./memory-loads.js";
+import { table } from "./table.js";
+import { works } from "./works.js";
+
+/** A filter chooses a suite by its name, or single rows of the first two by theirs. */
+const SUITES = {
+  commands: works,
+  memory: loads,
+  scale: [],
+  analytics: [],
+  eviction: [],
+  accuracy: [],
+  server: [],
+  persistence: [],
+  chromium: [],
+};
+
+const flag = { type: "boolean", default: false };
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { json: flag, "no-peers": flag, "no-redis": flag },
+});
+const filter = new RegExp(positionals.join("|"), "i");
+const chosen = Object.keys(SUITES).filter(
+  (suite) => filter.test(suite) || SUITES[suite].some(({ name }) => filter.test(name)),
+);
+if (chosen.length === 0) {
+  console.error(`Nothing matches ${filter}. The suites are ${Object.keys(SUITES).join(", ")}.`);
+  process.exit(2);
+}
+
+const leftOut = [];
+function leaveOut(what) {
+  leftOut.push(what);
+  console.error(`Left out: ${what}`);
+}
+
+function canRun(suite) {
+  try {
+    if (suite === "chromium") chromiumOptions();
+    return true;
+  } catch (error) {
+    leaveOut(`the Chromium suite. ${error.message}`);
+    return false;
+  }
+}
+
+const redis = isInstalled() && !values["no-redis"] ? await startServer() : undefined;
+if (!redis)
+  leaveOut("every figure of Redis, and the server suite. scripts/install-servers.sh installs Redis.");
+
+const suites = {};
+for (const suite of chosen.filter(canRun)) {
+  console.error(`Running ${suite}...`);
+  const isWanted = (name) => filter.test(suite) || filter.test(name);
+  const { run } = await import(`./${suite}.js`);
+  suites[suite] = await run({ redis, isWanted, withPeers: !values["no-peers"] });
+  if (!values.json && suites[suite].length > 0) console.log(`\n${table(suites[suite])}\n`);
+}
+await redis?.stop();
+
+const machine = {
+  processor: cpus()[0].model,
+  cores: cpus().length,
+  node: process.version,
+  redis: redis?.log().match(/version=([\d.]+)/)[1],
+};
+if (values.json) console.log(JSON.stringify({ machine, leftOut, suites }, null, 2));

@@ -1,0 +1,237 @@
+// The commands that are timed. tallykv and ioredis name their methods alike, so one `step` serves both.
+//
+// A work's `make(size)` gives:
+//   setup      commands that run once
+//   reset      commands that run before each round
+//   calls      steps in a round
+//   step       one step, whose reply goes into a sum that is checked against Redis's
+//   inRedis    the step, where Redis needs other commands, and `sumInRedis` to add up their replies
+import { distinctIntegers, ids, idsAt, inBatches, numbered, randomBytes, randomIntegers } from "./data.js";
+
+const BATCH = 1000;
+const CLEAR = [["del", "k"]];
+const sum = (values) => values.reduce((total, value) => total + Number(value), 0);
+const filling = (name, key, items) => inBatches(items, BATCH).map((batch) => [name, key, ...batch.flat()]);
+const randomIds = (count, among) => idsAt(randomIntegers(count, among, 1));
+
+/** One call an item, starting from an empty store. */
+const oneByOne = (items, step) => ({
+  items,
+  reset: [["flushall"]],
+  calls: items.length,
+  step: (db, at) => step(db, items[at]),
+});
+
+function leaderboard(size, scoreLimit) {
+  const members = ids(size);
+  const scores = randomIntegers(size, scoreLimit, 2);
+  return {
+    members,
+    scores,
+    setup: filling(
+      "zadd",
+      "k",
+      members.map((member, at) => [scores[at], member]),
+    ),
+  };
+}
+
+function bitmaps(size, calls, step) {
+  const bytes = [3, 4].map((seed) => randomBytes((100 * size) / 8, seed));
+  return {
+    bytes,
+    setup: [
+      ["set", "a", bytes[0]],
+      ["set", "b", bytes[1]],
+    ],
+    calls,
+    step,
+  };
+}
+
+function twoSets(sets, calls) {
+  const setup = [...filling("sadd", "a", sets[0]), ...filling("sadd", "b", sets[1])];
+  return { sets, setup, calls, step: (db) => db.sintercard(2, "a", "b") };
+}
+
+function andThenCount(db) {
+  db.bitop("AND", "k", "a", "b");
+  return db.bitcount("k");
+}
+
+const sumOfSeconds = (replies) => sum(replies.filter((_, at) => at % 2 === 1));
+
+export const works = [
+  {
+    name: "INCR",
+    target: 1.5,
+    make: (size) => oneByOne(randomIds(size, size / 10), (db, id) => db.incr(id)),
+  },
+  {
+    name: "HINCRBY",
+    target: 1.5,
+    make: (size) => oneByOne(randomIds(size, size / 10), (db, id) => db.hincrby("k", id, 1)),
+  },
+  {
+    name: "SETBIT",
+    target: 1.5,
+    make: (size) => oneByOne(randomIntegers(size, 10 * size, 1), (db, offset) => db.setbit("k", offset, 1)),
+  },
+  { name: "PFADD", target: 3, make: (size) => oneByOne(ids(size), (db, id) => db.pfadd("k", id)) },
+  {
+    name: "SADD, growing to 1M",
+    target: 3,
+    make: (size) => oneByOne(ids(size), (db, id) => db.sadd("k", id)),
+  },
+  {
+    name: "PFADD, batch of 1,000",
+    target: 1.5,
+    make: (size) => oneByOne(inBatches(ids(size), BATCH), (db, batch) => db.pfadd("k", batch)),
+  },
+  {
+    name: "SADD, batch of 1,000",
+    target: 3,
+    make: (size) => oneByOne(inBatches(ids(size), BATCH), (db, batch) => db.sadd("k", batch)),
+  },
+  {
+    name: "setbits, batch of 1,000",
+    target: 10,
+    make(size) {
+      const batches = inBatches(randomIntegers(size, 10 * size, 1), BATCH);
+      return {
+        ...oneByOne(batches, (db, batch) => db.setbits("k", batch)),
+        inRedis: (db, at) => batches[at].map((offset) => db.setbit("k", offset, 1)).at(-1),
+        sumInRedis: (replies) => replies.length - sum(replies),
+      };
+    },
+  },
+  {
+    name: "ZADD, growing to 1M",
+    target: 4,
+    make(size) {
+      const { members, scores } = leaderboard(size, size);
+      return {
+        members,
+        scores,
+        reset: CLEAR,
+        calls: size,
+        step: (db, at) => db.zadd("k", scores[at], members[at]),
+      };
+    },
+  },
+  {
+    name: "ZINCRBY at 1M, many ties",
+    target: 4,
+    make(size) {
+      const { members, scores, setup } = leaderboard(size, 100);
+      const items = randomIds(size / 5, size);
+      return {
+        members,
+        scores,
+        items,
+        reset: [...CLEAR, ...setup],
+        calls: items.length,
+        step: (db, at) => db.zincrby("k", 1, items[at]),
+      };
+    },
+  },
+  {
+    name: "ZRANK at 1M",
+    target: 4,
+    make(size) {
+      const items = randomIds(size / 5, size);
+      return {
+        ...leaderboard(size, size),
+        items,
+        calls: items.length,
+        step: (db, at) => db.zrank("k", items[at]),
+      };
+    },
+  },
+  {
+    name: "ZCOUNT at 1M",
+    target: 4,
+    make(size) {
+      const items = randomIntegers(size / 5, size, 5);
+      const step = (db, at) => db.zcount("k", items[at], items[at] + size / 10);
+      return { ...leaderboard(size, size), items, calls: items.length, step };
+    },
+  },
+  {
+    name: "ZREVRANGE 0 9 WITHSCORES at 1M",
+    target: 1,
+    make: (size) => ({
+      ...leaderboard(size, size),
+      calls: size / 10,
+      step: (db) => db.zrevrange("k", 0, 9, "WITHSCORES")[9][1],
+      inRedis: (db) => db.zrevrange("k", 0, 9, "WITHSCORES"),
+      sumInRedis: (replies) => sum(replies.map((reply) => reply[19])),
+    }),
+  },
+  {
+    name: "PFCOUNT over 30 full sketches",
+    target: 1,
+    make(size) {
+      const keys = numbered(30, (day) => `day${day}`);
+      const days = keys.map((_, day) => ids(size / 10, (day * size) / 20));
+      return {
+        days,
+        setup: keys.flatMap((key, day) => filling("pfadd", key, days[day])),
+        calls: 2000,
+        step: (db) => db.pfcount(keys),
+      };
+    },
+  },
+  {
+    name: "BITCOUNT of 100M bits, after a write",
+    target: 50,
+    make: (size) => ({
+      ...bitmaps(size, 1000, (db, at) => {
+        db.setbit("a", at * 97, 1);
+        return db.bitcount("a");
+      }),
+      reset: numbered(1000, (at) => ["setbit", "a", at * 97, 0]),
+      sumInRedis: sumOfSeconds,
+    }),
+  },
+  {
+    name: "popcount kernel over 100M bits",
+    target: 0.7,
+    // No command counts afresh, so this one step goes beneath the API.
+    make: (size) => ({
+      ...bitmaps(size, 200, (_, __, recount) => recount("a")),
+      inRedis: (db) => db.bitcount("a"),
+    }),
+  },
+  {
+    name: "BITOP AND then BITCOUNT, 2 × 100M bits",
+    target: 5,
+    make: (size) => ({ ...bitmaps(size, 40, andThenCount), sumInRedis: sumOfSeconds }),
+  },
+  {
+    name: "bitopcount AND, 2 × 100M bits",
+    target: 10,
+    make: (size) => ({
+      ...bitmaps(size, 40, (db) => db.bitopcount("AND", "a", "b")),
+      inRedis: andThenCount,
+      sumInRedis: sumOfSeconds,
+    }),
+  },
+  {
+    name: "SINTERCARD, 2 × 1M strings",
+    target: 5,
+    make: (size) => twoSets([ids(size), ids(size, size / 2)], 3),
+  },
+  {
+    name: "SINTERCARD, 2 × 1M integers",
+    target: 200,
+    make: (size) =>
+      twoSets(
+        [6, 7].map((seed) => distinctIntegers(size, 10 * size, seed)),
+        10,
+      ),
+  },
+].map((work) => ({
+  ...work,
+  make: (size) => ({ setup: [], reset: [], sumInRedis: sum, ...work.make(size) }),
+}));
