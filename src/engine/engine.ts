@@ -1,12 +1,12 @@
 import type { Bulk } from "../bytes.js";
-import { closed, outOfMemory, replyTooLarge } from "../errors.js";
-import { MAX_DATA_BYTES, MAX_REPLY_BYTES } from "../limits.js";
+import { closed, outOfMemory } from "../errors.js";
+import { MAX_REPLY_BYTES } from "../limits.js";
 import type { ReplyError } from "../reply-error.js";
-import { Core, MemoryFull, ReadTooLarge } from "../wasm/core.js";
+import { Core, MemoryFull } from "../wasm/core.js";
 import { DATABASE_COUNT } from "../wasm/layout.js";
-import type { Cell } from "../wasm/records.js";
+import { Budget } from "./budget.js";
 import { Clock } from "./clock.js";
-import { type Args, type Command, GROW, keysOf, READ, WRITE } from "./command.js";
+import { type Args, type Command, GROW, READ, WRITE } from "./command.js";
 import { Database } from "./database.js";
 import { Eviction } from "./eviction.js";
 import { Expiry } from "./expiry.js";
@@ -18,9 +18,6 @@ import type { Result } from "./shape.js";
 import type { Storage } from "./storage.js";
 
 const COMMANDS_A_SWEEP = 16;
-/** Kept free under an eviction policy, so that ordinary writes fit at the first try. */
-const MOST_HEADROOM = 4096;
-const LEAST_READ_SPACE = 2 ** 20;
 
 const newStats = () => ({
   commands: 0,
@@ -31,9 +28,6 @@ const newStats = () => ({
   evictedKeys: 0,
 });
 
-const sizeOf = (args: Args): number =>
-  args.reduce<number>((total, arg) => total + (typeof arg === "number" ? 0 : arg.length), 0);
-
 /** The data and everything that keeps it. It runs one command at a time, all or nothing. */
 export class Engine {
   readonly core = new Core();
@@ -41,6 +35,7 @@ export class Engine {
   readonly feed = new Feed();
   readonly expiry = new Expiry(this);
   readonly eviction = new Eviction(this);
+  readonly budget = new Budget(this);
   readonly databases: readonly Database[];
   /** By Redis's names, in lower case. */
   readonly settings = new Map<string, Setting>();
@@ -64,7 +59,6 @@ export class Engine {
 
   private readonly closers = new Set<() => void>();
   private readonly statsResetters = new Set<() => void>();
-  private maxBytes = 0;
   private commandsUntilSweep = COMMANDS_A_SWEEP;
   /** What the running command gives the feed in place of itself. */
   private rewritten: (readonly Bulk[])[] | undefined = undefined;
@@ -83,16 +77,11 @@ export class Engine {
 
   /** 0 is no limit. */
   get maxmemory(): number {
-    return this.maxBytes;
+    return this.budget.maxmemory;
   }
 
   set maxmemory(bytes: number) {
-    this.maxBytes = bytes;
-    this.core.setLimit(this.limit);
-  }
-
-  private get limit(): number {
-    return Math.min(this.maxBytes || Infinity, MAX_DATA_BYTES);
+    this.budget.setMaxmemory(bytes);
   }
 
   /** `closer` runs while the engine still works. Gives a function that takes it off again. */
@@ -127,12 +116,6 @@ export class Engine {
     }
   }
 
-  /** For when the limit or the policy has changed. */
-  evictToLimit(): void {
-    this.core.readAllowance = Infinity;
-    if (!this.isReplica) this.eviction.shrinkTo(this.limit, new Set());
-  }
-
   /** Whether a deadline means "delete now". A replayed write keeps its key, for later writes to find. */
   hasPassed(deadline: number | bigint): boolean {
     return !this.isReplaying && deadline <= this.clock.now();
@@ -153,6 +136,8 @@ export class Engine {
     const changesBefore = this.changes;
     try {
       if (--this.commandsUntilSweep === 0) this.paySweep();
+      this.core.readAllowance = this.budget.maxmemory === 0 ? MAX_REPLY_BYTES : this.budget.readSpace();
+      this.core.readsText = session.wantsText;
       return this.run(session, command, args);
     } finally {
       if (this.feed.isActive) this.feed.flush();
@@ -173,21 +158,29 @@ export class Engine {
     const changesBefore = this.changes;
     this.stats.commands++;
     this.isReading = (command.flags & READ) !== 0;
-    core.readAllowance = MAX_REPLY_BYTES;
-    core.readsText = session.wantsText;
-    if (this.maxBytes !== 0 || this.writeRefusal !== undefined || this.storage?.refusal !== undefined) {
+    if (
+      this.budget.maxmemory !== 0 ||
+      this.writeRefusal !== undefined ||
+      this.storage?.refusal !== undefined
+    ) {
       this.admit(session, command, args);
     }
+    const { readAllowance } = core;
     let result: Result;
     try {
-      if ((command.flags & GROW) === WRITE) core.prepareToStage(args);
-      result = command.run(session, args);
+      result = this.attempt(session, command, args);
     } catch (thrown) {
-      result = this.recover(thrown, session, command, args);
+      result = this.budget.recover(thrown, readAllowance, session, command, args);
     }
     core.finish();
     if (this.feed.isActive) this.feedCommand(session, command, args, this.changes !== changesBefore);
     return result;
+  }
+
+  /** One try at a handler. Removals cannot be undone, so a write that makes them stages its arguments first. */
+  attempt(session: Session, command: Command, args: Args): Result {
+    if ((command.flags & GROW) === WRITE) this.core.prepareToStage(args);
+    return command.run(session, args);
   }
 
   /** Throws if a write must be refused before it starts. */
@@ -195,13 +188,7 @@ export class Engine {
     if (this.isReplaying) return;
     const refusal = this.writeRefusal ?? this.storage?.refusal;
     if (command.flags & WRITE && refusal) throw refusal();
-    if (this.maxBytes === 0) return;
-    const { limit, usedBytes } = this;
-    this.core.readAllowance = this.readSpace();
-    const headroom = this.eviction.policy === "noeviction" ? 0 : Math.min(MOST_HEADROOM, limit / 64);
-    if ((command.flags & GROW) !== GROW || usedBytes <= limit - headroom) return;
-    this.evictFor(session, command, args, limit - 2 * headroom);
-    if (this.usedBytes > limit) throw outOfMemory();
+    if (this.budget.maxmemory !== 0) this.budget.admit(session, command, args);
   }
 
   /** Runs work that is no command, such as loading, saving or an idle sweep, all or nothing. */
@@ -232,68 +219,11 @@ export class Engine {
     this.isReplaying = isReplaying;
   }
 
-  /** Under `maxmemory`, how much a read may build or copy out: a sparse value can stand for far more. */
-  private readSpace(): number {
-    return Math.min(MAX_REPLY_BYTES, Math.max(this.limit, this.usedBytes, LEAST_READ_SPACE));
-  }
-
-  private rollBack(): void {
+  rollBack(): void {
     this.core.wasm.rollBack();
     this.core.finish();
     this.rewritten = undefined;
     for (const { keyspace } of this.databases) keyspace.forgetLastKey();
-  }
-
-  /** Undoes a command that threw. If it only lacked memory, finds some and runs it again. */
-  private recover(firstThrown: unknown, session: Session, command: Command, args: Args): Result {
-    const borrows = this.isReplaying || !(command.flags & WRITE);
-    let thrown = firstThrown;
-    for (let attempt = 0; ; attempt++) {
-      const reached = this.usedBytes;
-      this.rollBack();
-      if (thrown instanceof ReadTooLarge) {
-        throw this.maxBytes === 0 ? replyTooLarge(`${MAX_REPLY_BYTES} bytes`) : outOfMemory();
-      }
-      if (!(thrown instanceof MemoryFull)) throw thrown;
-      const needed = Math.max(0, reached - this.usedBytes) + thrown.bytes;
-      if (borrows ? attempt > 0 : !this.makeRoom(needed, attempt, session, command, args))
-        throw outOfMemory();
-      try {
-        this.core.readAllowance = this.readSpace();
-        if (borrows)
-          this.core.setLimit(this.isReplaying ? MAX_DATA_BYTES : this.usedBytes + this.readSpace());
-        return command.run(session, args);
-      } catch (thrownAgain) {
-        thrown = thrownAgain;
-      } finally {
-        this.core.setLimit(this.limit);
-      }
-    }
-  }
-
-  /** Tells whether it freed anything. It evicts nothing for a write that could never fit. */
-  private makeRoom(needed: number, attempt: number, session: Session, command: Command, args: Args): boolean {
-    const { limit, usedBytes } = this;
-    if (needed > limit || sizeOf(args) > limit) return false;
-    // What a write had reached when it failed is only a part of what it needs, so the guess grows.
-    const wanted = (attempt === 0 ? needed : needed * 1.5) + 64;
-    const target = Math.min(limit - wanted, usedBytes - 1);
-    this.evictFor(session, command, args, target);
-    return this.usedBytes < usedBytes;
-  }
-
-  /** Spares the command's own keys, or it would run on data that vanished under it. */
-  private evictFor(session: Session, command: Command, args: Args, target: number): void {
-    const { core } = this;
-    core.readAllowance = Infinity;
-    try {
-      const spared = new Set<Cell>(keysOf(command, args).map((key) => session.db.keyspace.find(key)));
-      this.eviction.shrinkTo(target, spared);
-    } catch (thrown) {
-      if (!(thrown instanceof MemoryFull)) throw thrown;
-    }
-    core.finish();
-    core.readAllowance = this.readSpace();
   }
 
   private feedCommand(session: Session, command: Command, args: Args, hasChanged: boolean): void {

@@ -31,6 +31,20 @@ test("with no eviction, writes are refused at the limit while reads and deletes 
   checkInvariants(db);
 });
 
+test("keys in a full store can still be given a TTL", () => {
+  const db = new Tally({ maxmemory: 65_536 });
+  const count = fillUntilRefused(db, (id) => ["SET", `k${id}`, VALUE]);
+  expect(numbered(count, (id) => db.expire(`k${id}`, 100))).toEqual(numbered(count, () => 1));
+  expect(() => db.set("k0", 1)).toThrow(OOM);
+});
+
+test("a transaction's replies share one allowance", () => {
+  const db = new Tally({ maxmemory: MEBIBYTE });
+  db.setbit("sparse", 8 * 400_000, 1);
+  const replies = db.multi().get("sparse").get("sparse").get("sparse").getrange("sparse", 0, 99).exec();
+  expect(replies.map((reply) => reply.code ?? reply.length)).toEqual([400_001, 400_001, "OOM", 100]);
+});
+
 const POLICIES = ["lru", "lfu", "random"]
   .flatMap((way) => [`allkeys-${way}`, `volatile-${way}`])
   .concat("volatile-ttl");

@@ -58,7 +58,7 @@ function set({ engine }: Session, args: Args): Result {
     }
   }
   for (const apply of steps.values()) apply();
-  engine.evictToLimit();
+  engine.budget.evictToLimit();
   return "OK";
 }
 
