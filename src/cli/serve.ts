@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { POLICIES } from "../engine/policies.js";
 import { parseChoice, parseMemory } from "../engine/registry.js";
 import { Tally } from "../index.js";
-import { FSYNC_POLICIES } from "../node/durable/directory.js";
+import { FSYNC_POLICIES } from "../node/durable/fsync-policy.js";
 import { open } from "../node/durable/open.js";
 import { endpoint } from "../node/server/access.js";
 import { listen } from "../node/server/serve.js";

@@ -7,13 +7,11 @@ import type { Storage } from "../../engine/storage.js";
 import { error } from "../../errors.js";
 import { ReplyError } from "../../reply-error.js";
 import { syncFolder } from "./files.js";
+import type { FsyncPolicy } from "./fsync-policy.js";
 import { type Generations, saveSnapshot } from "./generations.js";
 import { Job } from "./job.js";
 import { DUMP_NAME } from "./manifest.js";
 import { messageOf, warn, warnOfFailure } from "./warning.js";
-
-export const FSYNC_POLICIES = ["always", "everysec", "no"] as const;
-export type FsyncPolicy = (typeof FSYNC_POLICIES)[number];
 
 const GROUP_BYTES = 256 * 1024;
 /** The longest that a write waits in memory, as long as commands run. */

@@ -2,7 +2,8 @@
 
 import type { Engine } from "../../engine/engine.js";
 import { parseChoice, parseMemory, type Setting } from "../../engine/registry.js";
-import { type Directory, FSYNC_POLICIES } from "./directory.js";
+import type { Directory } from "./directory.js";
+import { FSYNC_POLICIES } from "./fsync-policy.js";
 import type { Job } from "./job.js";
 import { DUMP_NAME, FOLDER_NAME, LOG_STEM } from "./manifest.js";
 
