@@ -7,15 +7,19 @@ import { globMatcher } from "../engine/glob.js";
 import { bulk, bulks, type Result, type Shape, Shaped, tuple } from "../engine/shape.js";
 import { error, replyTooLarge, syntaxError } from "../errors.js";
 import { MAX_REPEATED_PICKS } from "../limits.js";
+import { magnitude } from "../numbers/float-text.js";
 import type { Collection, Handle } from "../values/collection.js";
-import { index, int64, keyword, required, signedCount } from "./arguments.js";
+import { asInt64, index, int64, keyword, required, signedCount } from "./arguments.js";
 
 export const scanReply = tuple(bulk, bulks);
 
+/** Redis refuses a plain negative integer, and reads anything else as C's strtoull does. */
 export function parseCursor(arg: Bulk): number {
-  const [, digits] = /^\s*\+?(\d{1,40})$/.exec(toBinaryString(arg)) ?? [];
-  if (digits === undefined || BigInt(digits) >> 64n) throw error("invalid cursor");
-  return Number(digits);
+  const [, signed] = /^[ \t-\r]*([+-]?\d{1,40})(?:\0|$)/.exec(toBinaryString(arg)) ?? [];
+  if (signed === undefined || magnitude(BigInt(signed)) >> 64n || (asInt64(arg) ?? 0) < 0) {
+    throw error("invalid cursor");
+  }
+  return Number(BigInt.asUintN(64, BigInt(signed)));
 }
 
 interface ScanOptions {

@@ -4,7 +4,7 @@ import type { Session } from "../../engine/session.js";
 import { arrayOf, counter, type Result } from "../../engine/shape.js";
 import { error, syntaxError } from "../../errors.js";
 import { MAX_BIT_OFFSET } from "../../limits.js";
-import { normalized, parseInt64 } from "../../numbers/int64.js";
+import { INT64_MAX, normalized, parseInt64 } from "../../numbers/int64.js";
 import { index, int64, keyword, required } from "../arguments.js";
 import { BAD_OFFSET, bitmapToEdit, bitOffset } from "./bits.js";
 
@@ -74,7 +74,9 @@ function outcome(operation: Operation, old: bigint): bigint | undefined {
   if (result === wanted || overflow === "WRAP") return result;
   if (overflow === "FAIL") return undefined;
   const highest = (1n << BigInt(isSigned ? width - 1 : width)) - 1n;
-  return wanted > highest ? highest : isSigned ? -highest - 1n : 0n;
+  // Redis's own check overflows for an operand near the least 64-bit integer, and finds it too high.
+  const isTooHigh = wanted > highest || (action === "SET" && highest - wanted > INT64_MAX);
+  return isTooHigh ? highest : isSigned ? -highest - 1n : 0n;
 }
 
 function bitfield({ db }: Session, args: Args, mayWrite: boolean): Result {

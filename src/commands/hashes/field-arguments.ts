@@ -3,11 +3,12 @@
 import type { Bulk } from "../../bytes.js";
 import { type Args, quoted } from "../../engine/command.js";
 import type { Session } from "../../engine/session.js";
-import { error } from "../../errors.js";
-import { atLeast, int64, keyword } from "../arguments.js";
+import { error, wrongArity } from "../../errors.js";
+import { atLeast, int64, integerIn, keyword } from "../arguments.js";
 import { CONDITIONS, invalidExpireTime, isTimeUnit, type TimeUnit, toDeadline } from "../deadlines.js";
 
 const LATEST_DEADLINE = 2 ** 46 - 1;
+const MOST_FIELDS = 2 ** 31 - 1;
 
 export function fieldDeadline(session: Session, unit: TimeUnit, arg: Bulk, name: string): number {
   const amount = int64(arg);
@@ -33,8 +34,7 @@ const missingFields = () => error("missing FIELDS argument");
 
 /** The block whose FIELDS is at `at`, with `width` arguments a field. */
 function readBlock(args: Args, at: number, width: number, badCount: string): Args {
-  if (at + 2 >= args.length) throw error("FIELDS requires at least numfields and one field argument");
-  const end = at + 2 + atLeast(args[at + 1], 1, badCount) * width;
+  const end = at + 2 + integerIn(args[at + 1], 1, MOST_FIELDS, badCount) * width;
   if (end > args.length) throw error("wrong number of arguments");
   return args.slice(at + 2, end);
 }
@@ -47,6 +47,7 @@ export function parseConditionalFields(args: Args): { fields: Args; condition: s
     const word = keyword(args[at]);
     if (word === "FIELDS") {
       if (fields) throw repeatedFields();
+      if (at + 2 >= args.length) throw error("FIELDS requires at least numfields and one field argument");
       fields = readBlock(args, at, 1, "Parameter `numFields` should be greater than 0");
       at += 1 + fields.length;
     } else if (CONDITIONS.includes(word)) {
@@ -78,6 +79,7 @@ export function parseExtended(session: Session, args: Args, name: "hgetex" | "hs
     const word = keyword(args[at]);
     if (word === "FIELDS") {
       if (options.block.length > 0) throw repeatedFields();
+      if (at + 1 === args.length) throw wrongArity(name);
       options.block = readBlock(args, at, isSet ? 2 : 1, "invalid number of fields");
       at += 1 + options.block.length;
     } else if (isTimeUnit(word) || word === timeless) {

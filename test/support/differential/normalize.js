@@ -17,9 +17,6 @@ class Roughly {
 export function isSame(left, right) {
   if (left instanceof Roughly && right instanceof Roughly)
     return Math.abs(left.value - right.value) <= left.slack;
-  // Redis keeps the sign of a zero score in one of its encodings and drops it in the other.
-  if (left === ",-0" || right === ",-0")
-    return [left, right].every((zero) => zero === ",0" || zero === ",-0");
   if (!Array.isArray(left) || !Array.isArray(right)) return left === right;
   return left.length === right.length && left.every((item, index) => isSame(item, right[index]));
 }
@@ -43,6 +40,10 @@ const scan = (cursorAt, widthOf) => (reply, command) => {
   }
   return [type, cursor[0], items[0]];
 };
+
+/** Redis keeps the sign of a zero score in one of its encodings and drops it in the other. */
+const withUnsignedZeros = (reply) =>
+  Array.isArray(reply) ? reply.map(withUnsignedZeros) : reply.replace(/^([,$])-(?=0$)/, "$1");
 
 /** Redis's ZSCAN spells a score with the fewest digits or with 17, depending on the encoding. */
 function withScoresAsNumbers([type, cursor, items]) {
@@ -87,7 +88,7 @@ function sketch(reply) {
 export function hasUnspecifiedSort(command) {
   if (!command[0].startsWith("SORT") || !command.includes("BY")) return false;
   const isConstant = command.some((arg, at) => command[at - 1] === "BY" && !String(arg).includes("*"));
-  return isConstant ? !command.includes("STORE") && !/list|zset/.test(command[1]) : command.includes("ALPHA");
+  return isConstant ? !command.includes("STORE") : command.includes("ALPHA");
 }
 
 const sort = (reply, command) =>
@@ -116,5 +117,6 @@ export function normalize(reply, command) {
   // A JS error's message is text, so it cannot quote an argument that is not UTF-8.
   if (reply[0] === "-") return Buffer.from(reply, "latin1").toString();
   const rule = ruleOf.get(command[0]);
+  if (!rule && /^B?Z/.test(command[0])) return withUnsignedZeros(reply);
   return !rule || reply === "+QUEUED" ? reply : rule(reply, command);
 }

@@ -15,6 +15,8 @@ const UNKNOWN_TO_REDIS = new Set(extensions.map((template) => template.split(" "
 function comparable(command) {
   const [name, key] = command;
   if (UNKNOWN_TO_REDIS.has(name) || (hasUnspecifiedSort(command) && command.includes("STORE"))) return [];
+  // Redis tells no watcher when a string grows only for writes that then fail.
+  if (name === "BITFIELD" && command.includes("FAIL")) return [command, ["UNWATCH"]];
   if (name !== "SPOP" || key === undefined) return [command];
   return [
     ["COPY", key, "spare"],
@@ -65,9 +67,12 @@ function differenceOf(command, expected, actual) {
   return { command: abridged(command.map(binary)), redis, target };
 }
 
+const lowered = (arg) => (typeof arg === "string" && /^[A-Z_]+1?$/.test(arg) ? arg.toLowerCase() : arg);
+
 /** Only the first counts, since later ones may follow from it. */
-async function firstDifference(commands, connections) {
-  const [expected, actual] = await Promise.all(connections.map((connection) => connection.run(commands)));
+async function firstDifference(commands, connections, isLowerCase = false) {
+  const sent = isLowerCase ? commands.map((command) => command.map(lowered)) : commands;
+  const [expected, actual] = await Promise.all(connections.map((connection) => connection.run(sent)));
   let queued = [];
   for (const [at, command] of commands.entries()) {
     const [left, right] = [expected[at], actual[at]];
@@ -93,7 +98,7 @@ export async function compare({ redis, target, seed, count, most = 10 }) {
   try {
     await reset();
     for (const batch of batches(seed, count)) {
-      const inReply = await firstDifference(batch, clients);
+      const inReply = await firstDifference(batch, clients, compared % 4 === 1);
       const difference = inReply ?? (await firstDifference(await stateReaders(inspectors[0]), inspectors));
       compared += batch.length;
       if (!difference) continue;
