@@ -119,7 +119,10 @@ function hsetex(session: Session, args: Args): number {
   const fate = deadline !== undefined ? fateOf(session, deadline) : "persist";
   if (fate === "delete") {
     db.core.prepareToStage(fields);
-    if (existing) apply(session, key, existing, fields, fate);
+    if (existing && apply(session, key, existing, fields, fate).includes(DELETED)) return 1;
+    // Redis sets the fields and then deletes them, which is a change even if none was there.
+    db.changed(key);
+    engine.feedAs(["HDEL", key, ...fields]);
     return 1;
   }
   const hash = existing ?? createHash(db, key);

@@ -149,7 +149,8 @@ function increx(session: Session, args: Args): Result {
 
   const existing = db.string(key);
   const { value, applied, isRefused } = step(existing ? numeral(existing) : 0);
-  if (!isRefused) {
+  const isGoneAtOnce = !existing && deadline !== undefined && engine.hasPassed(deadline);
+  if (!isRefused && !isGoneAtOnce) {
     const stored = typeof value === "bigint" ? String(value) : value;
     existing?.set(stored);
     const { cell } = existing ?? db.createString(key, stored);

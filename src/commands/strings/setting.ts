@@ -36,8 +36,10 @@ const MSETEX_WORDS = ["NX", "XX", "KEEPTTL"];
 const DIGEST_LENGTH = 16;
 
 interface Options {
-  /** NX, XX, one of COMPARISONS, or "". */
+  /** NX, XX or "". */
   condition: string;
+  /** One of COMPARISONS, or "". */
+  comparison: string;
   compared: Bulk;
   /** KEEPTTL, PERSIST, a time unit, or "". */
   lifetime: string;
@@ -49,6 +51,7 @@ interface Options {
 function parseOptions(args: Args, start: number, words: readonly string[]): Options {
   const options: Options = {
     condition: "",
+    comparison: "",
     compared: "",
     lifetime: "",
     expiration: undefined,
@@ -63,7 +66,10 @@ function parseOptions(args: Args, start: number, words: readonly string[]): Opti
     if (word === "GET") {
       options.givesOld = true;
     } else {
-      const kind = word === "NX" || word === "XX" || COMPARISONS.includes(word) ? "condition" : "lifetime";
+      const kind =
+        word === "NX" || word === "XX" ? "condition" : COMPARISONS.includes(word) ? "comparison" : "lifetime";
+      // Redis lets NX or XX follow a comparison, but not lead one.
+      if (kind === "comparison" && options.condition) throw syntaxError();
       if (options[kind] && options[kind] !== word) throw syntaxError();
       options[kind] = word;
     }
@@ -79,11 +85,11 @@ function compares(string: StringValue, comparison: string, compared: Bulk): bool
   return (string.digest() === digest) === wantsEqual;
 }
 
-function isMet(db: Database, key: Bulk, { condition, compared }: Options): boolean {
-  if (condition === "") return true;
-  if (condition === "NX" || condition === "XX") return (db.find(key) === 0) === (condition === "NX");
+function isMet(db: Database, key: Bulk, { condition, comparison, compared }: Options): boolean {
+  if (condition && (db.find(key) === 0) !== (condition === "NX")) return false;
+  if (!comparison) return true;
   const string = db.string(key);
-  return string ? compares(string, condition, compared) : condition.endsWith("NE");
+  return string ? compares(string, comparison, compared) : comparison.endsWith("NE");
 }
 
 /** Sets each key and value from `start` up to `end`. */
@@ -96,11 +102,6 @@ function setAll(
   keepsDeadline = false,
 ): void {
   const { db, engine } = session;
-  if (deadline !== undefined && engine.hasPassed(deadline)) {
-    db.core.prepareToStage(args);
-    for (let at = start; at < end; at += 2) if (db.delete(args[at])) engine.feedAs(["DEL", args[at]]);
-    return;
-  }
   for (let at = start; at < end; at += 2) {
     const cell = db.overwrite(args[at], keepsDeadline || deadline !== undefined);
     new StringValue(db.core, cell).set(args[at + 1]);
@@ -118,12 +119,16 @@ function set(session: Session, args: Args): Result {
     setAll(session, args, 0, 2);
     return "OK";
   }
-  const { db } = session;
+  const { db, engine } = session;
   const options = parseOptions(args, 2, SET_WORDS);
   const deadline = options.expiration && positiveDeadline(session, options.expiration, "set");
   const old = options.givesOld ? new Shaped(bulk, db.string(args[0])?.get() ?? null) : undefined;
   if (!isMet(db, args[0], options)) return old ?? null;
-  setAll(session, args, 0, 2, deadline, options.lifetime === "KEEPTTL");
+  if (deadline === undefined || !engine.hasPassed(deadline)) {
+    setAll(session, args, 0, 2, deadline, options.lifetime === "KEEPTTL");
+  } else if (db.delete(args[0])) {
+    engine.feedAs(["DEL", args[0]]);
+  }
   return old ?? "OK";
 }
 

@@ -84,11 +84,12 @@ function sketch(reply) {
   return filled === 16384 ? ["sketch", reply.slice(9, 17), registers.toString("latin1")] : reply;
 }
 
-/** A set that is not sorted comes in its own order, and equal weights under ALPHA in any order. */
+/** An unsorted set comes in its own order. Under ALPHA, so do equal weights and text that ties up to a NUL. */
 export function hasUnspecifiedSort(command) {
-  if (!command[0].startsWith("SORT") || !command.includes("BY")) return false;
-  const isConstant = command.some((arg, at) => command[at - 1] === "BY" && !String(arg).includes("*"));
-  return isConstant ? !command.includes("STORE") : command.includes("ALPHA");
+  if (!command[0].startsWith("SORT")) return false;
+  const [isStored, isAlphabetic] = ["STORE", "ALPHA"].map((word) => command.includes(word));
+  const isUnsorted = command.some((arg, at) => command[at - 1] === "BY" && !String(arg).includes("*"));
+  return isUnsorted ? !isStored : isAlphabetic && (!isStored || command.includes("BY"));
 }
 
 const sort = (reply, command) =>

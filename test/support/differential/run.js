@@ -17,6 +17,8 @@ function comparable(command) {
   if (UNKNOWN_TO_REDIS.has(name) || (hasUnspecifiedSort(command) && command.includes("STORE"))) return [];
   // Redis tells no watcher when a string grows only for writes that then fail.
   if (name === "BITFIELD" && command.includes("FAIL")) return [command, ["UNWATCH"]];
+  // Redis counts expired keys until something, such as a scan, reclaims them.
+  if (name === "DBSIZE") return [["SCAN", 0, "COUNT", 1_000_000], command];
   if (name !== "SPOP" || key === undefined) return [command];
   return [
     ["COPY", key, "spare"],

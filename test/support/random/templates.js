@@ -20,7 +20,7 @@ export const families = {
     usual: lines(`
       SET (string | counter) value
       SET string value [NX | XX | ${COMPARISON}] [GET] [${EXPIRY} | KEEPTTL]
-      SET string value [${EXPIRY} | KEEPTTL] [GET] [NX | XX | ${COMPARISON}]
+      SET string value [${EXPIRY} | KEEPTTL] [GET] [${COMPARISON}] [NX | XX] [[${COMPARISON}]]
       (SETNX | GETSET | APPEND) string value
       (SETEX | PSETEX) string lifetime value
       (GET | GET | STRLEN | DIGEST | GETDEL) (string | counter)
