@@ -1,11 +1,14 @@
 import { parseArgs } from "node:util";
+import { engineOf } from "../client/internals.js";
 import { POLICIES } from "../engine/policies.js";
 import { parseChoice, parseMemory } from "../engine/registry.js";
 import { Tally } from "../index.js";
 import { FSYNC_POLICIES } from "../node/durable/fsync-policy.js";
 import { open } from "../node/durable/open.js";
 import { endpoint } from "../node/server/access.js";
+import { hubOf } from "../node/server/hub.js";
 import { listen } from "../node/server/serve.js";
+import { describeSkipped, type Skipped } from "../rdb/skipped.js";
 import { UsageError } from "./usage-error.js";
 
 export const serveUsage = `Usage: tallykv serve [OPTIONS]
@@ -21,6 +24,13 @@ Storage:
   --dir DIR                keep the data in this directory (default: in memory only)
   --appendfsync POLICY     sync the log always, everysec or no (default everysec)
 
+Replication:
+  --replicaof HOST PORT    be a read-only copy of a Redis, a Valkey or another tallykv
+  --masterauth PASSWORD    the primary's password, or set TALLYKV_MASTERAUTH
+  --masteruser NAME        the ACL user on the primary
+  --skip-unsupported       leave out streams and other things that tallykv lacks, from the
+                           primary or from --dir, and list each on stderr (default: stop)
+
 Memory:
   --maxmemory SIZE         bytes, or a size such as 100mb (default: no limit)
   --maxmemory-policy NAME  what to evict, such as allkeys-lru (default noeviction)
@@ -35,6 +45,9 @@ const FLAGS = {
   requirepass: TEXT,
   maxmemory: TEXT,
   "maxmemory-policy": TEXT,
+  replicaof: TEXT,
+  masterauth: TEXT,
+  masteruser: TEXT,
 };
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"];
 
@@ -48,8 +61,29 @@ function notEmpty(text: string): string {
   return text;
 }
 
+/** Redis takes the host and the port as two words, and `parseArgs` gives an option only one. */
+function joinPrimary(argv: readonly string[]): string[] {
+  const words = [...argv];
+  const at = words.indexOf("--replicaof") + 1;
+  if (at > 0 && /^[^-]/.test(words[at + 1] ?? "")) words.splice(at, 2, `${words[at]} ${words[at + 1]}`);
+  return words;
+}
+
+function parsePrimary(text: string): { host: string; port: number } {
+  const [, host, port] = /^\[?([\w.:%-]+)\]?[ :](\S+)$/.exec(text) ?? [];
+  if (!host) throw new RangeError("give a host and a port");
+  return { host, port: parsePort(port) };
+}
+
+function printSkipped(skipped: Skipped): void {
+  process.stderr.write(`tallykv: left out ${describeSkipped(skipped)}\n`);
+}
+
 export async function serveCommand(argv: string[]): Promise<void> {
-  const { values } = parseArgs({ args: argv, options: FLAGS });
+  const { values } = parseArgs({
+    args: joinPrimary(argv),
+    options: { ...FLAGS, "skip-unsupported": { type: "boolean" } },
+  });
 
   function flag<T>(name: keyof typeof FLAGS, parse: (text: string) => T): T | undefined {
     const text = values[name];
@@ -73,9 +107,20 @@ export async function serveCommand(argv: string[]): Promise<void> {
   const dir = flag("dir", notEmpty);
   const appendfsync = flag("appendfsync", (text) => parseChoice(text, FSYNC_POLICIES));
   if (appendfsync && !dir) throw new UsageError("--appendfsync needs --dir");
-  const db = dir ? await open(dir, { ...memory, appendfsync }) : new Tally(memory);
+  const primary = flag("replicaof", parsePrimary);
+  const credentials = {
+    username: flag("masteruser", notEmpty) ?? "",
+    password: flag("masterauth", notEmpty) ?? process.env.TALLYKV_MASTERAUTH ?? "",
+  };
+  if (credentials.username && !credentials.password) throw new UsageError("--masteruser needs --masterauth");
+  const onSkip = values["skip-unsupported"] ? printSkipped : undefined;
+  const db = dir ? await open(dir, { ...memory, appendfsync, onSkip }) : new Tally(memory);
   try {
     const server = await listen(db, network);
+    const { replication } = hubOf(engineOf(db));
+    Object.assign(replication.tuning, credentials);
+    replication.onSkip = onSkip;
+    if (primary) replication.replicaOf(primary.host, primary.port);
     for (const signal of STOP_SIGNALS) process.once(signal, server.close);
     process.stdout.write(`Ready to accept connections on ${endpoint(server.host, server.port)}\n`);
     await server.closed;

@@ -85,7 +85,9 @@ function report(skipped: readonly Skipped[], onSkip: OnSkip | undefined): void {
   } else if (skipped.length > 0) {
     const named = skipped.slice(0, MOST_NAMED).map(describeSkipped);
     if (skipped.length > MOST_NAMED) named.push(`${skipped.length - MOST_NAMED} more`);
-    throw new Error(`tallykv cannot hold ${named.join(" or ")}. Give onSkip to load the rest`);
+    throw new Error(
+      `tallykv cannot hold ${named.join(" or ")}. To load the rest, give onSkip (in tallykv serve, --skip-unsupported)`,
+    );
   }
 }
 

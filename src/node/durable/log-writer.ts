@@ -1,6 +1,7 @@
 import { closeSync, fdatasync, fdatasyncSync, ftruncateSync, openSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import type { Write } from "../../engine/feed.js";
+import { writeGroup } from "../../resp/write-group.js";
 import { RespWriter } from "../../resp/writer.js";
 import { checksumLine, newTag } from "./checksum.js";
 import { writeAt } from "./files.js";
@@ -15,8 +16,6 @@ export interface LogEnd {
 }
 
 const EMPTY: LogEnd = { size: 0, sum: 0, tag: undefined };
-const MULTI = ["MULTI"];
-const EXEC = ["EXEC"];
 
 /** Appends writes to one file, in groups that each end in a checksum. */
 export class LogWriter {
@@ -56,14 +55,7 @@ export class LogWriter {
   }
 
   add(writes: readonly Write[]): void {
-    const { group } = this;
-    if (writes.length > 1) group.command(MULTI);
-    for (const { database, command } of writes) {
-      if (database !== this.database) group.command(["SELECT", database]);
-      this.database = database;
-      group.command(command);
-    }
-    if (writes.length > 1) group.command(EXEC);
+    this.database = writeGroup(this.group, writes, this.database);
   }
 
   /** Hands all that was added to the operating system. After a failure it may be called again. */

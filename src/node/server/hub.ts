@@ -2,6 +2,7 @@ import type { Duplex } from "node:stream";
 import { clearInterval, setImmediate, setInterval } from "node:timers";
 import { CommandTable } from "../../engine/command.js";
 import type { Engine } from "../../engine/engine.js";
+import { Replication } from "../replication/replication.js";
 import type { Entrance } from "./access.js";
 import { Blocking } from "./blocking.js";
 import { Channels } from "./channels.js";
@@ -36,6 +37,7 @@ export class Hub {
   readonly channels = new Channels();
   readonly limits = new Limits();
   readonly blocking: Blocking;
+  readonly replication: Replication;
   stats = new Stats();
   /** Monotonic milliseconds, as of the last tick. */
   now = 0;
@@ -48,12 +50,14 @@ export class Hub {
 
   constructor(readonly engine: Engine) {
     this.blocking = new Blocking(engine);
+    this.replication = new Replication(this);
     registerSettings(this);
     registerInfo(this);
     engine.onResetStats(() => {
       this.stats = new Stats();
     });
     engine.onClose(() => {
+      this.replication.primary.flush();
       for (const connection of this.connections) connection.kill();
       for (const listener of this.listeners) void listener.close();
       this.updateTimer();

@@ -67,8 +67,6 @@ export function registerInfo(hub: Hub): void {
   });
   info.add("clients", () => clientFields(hub));
   info.add("stats", () => statsFields(hub));
-  if (!info.sections.includes("replication"))
-    info.add("replication", () => ({ role: "master", connected_slaves: 0 }));
   info.add("cpu", cpuFields);
   info.add("commandstats", () => commandFields(hub));
   info.add("errorstats", () =>

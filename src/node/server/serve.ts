@@ -71,6 +71,7 @@ export async function listen(
     if (!hub.listeners.delete(listener)) return closed;
     hub.updateTimer();
     server.close();
+    hub.replication.primary.flush();
     const connections = [...hub.connections].filter((connection) => connection.entrance === entrance);
     for (const { wire } of connections) wire.close();
     const timer = setTimeout(() => {

@@ -4,15 +4,15 @@ import { parseInt64 } from "../../numbers/int64.js";
 import type { Hub } from "./hub.js";
 import { type Limits, MIB, type OutputLimit, type OutputLimits } from "./limits.js";
 
-function parseInteger(text: string): number {
+export function parseInteger(text: string): number {
   const value = parseInt64(text);
   if (value === undefined) throw new RangeError("argument couldn't be parsed into an integer");
   return Number(value);
 }
 
-function bounded(
-  limits: Limits,
-  field: Exclude<keyof Limits, "output">,
+export function bounded<Field extends string>(
+  limits: Record<NoInfer<Field>, number>,
+  field: Field,
   read: (text: string) => number,
   low: number,
   high = Number.MAX_SAFE_INTEGER,

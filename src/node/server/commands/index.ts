@@ -1,5 +1,6 @@
 import { commands } from "../../../commands/index.js";
 import type { Command } from "../../../engine/command.js";
+import { replicationCommands } from "../../replication/commands.js";
 import { clientCommand } from "./client.js";
 import { handshakeCommands } from "./handshake.js";
 import { commandCommand } from "./introspection.js";
@@ -10,6 +11,7 @@ export const serverCommands: readonly Command[] = [
   ...commands,
   ...handshakeCommands,
   ...pubsubCommands,
+  ...replicationCommands,
   clientCommand,
   commandCommand,
 ];

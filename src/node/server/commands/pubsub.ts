@@ -39,7 +39,10 @@ function subscriptionCommands(prefix: string, kind: Kind): Command[] {
 }
 
 const publishCommand = (name: string, kind: "channel" | "shard"): Command =>
-  connectionCommand(name, 3, FAST, integer, ({ hub }, args) => hub.channels.publish(kind, args[0], args[1]));
+  connectionCommand(name, 3, FAST, integer, ({ hub }, args) => {
+    hub.replication.primary.relay([name, ...args]);
+    return hub.channels.publish(kind, args[0], args[1]);
+  });
 
 const channelsCommand = (name: string, kind: Kind): Command =>
   connectionCommand(name, -2, 0, bulks, ({ hub }, args) => {

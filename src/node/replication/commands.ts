@@ -1,0 +1,165 @@
+import { type Bulk, toText } from "../../bytes.js";
+import { int64, integerIn, keyword, popCount } from "../../commands/arguments.js";
+import { type Args, type Command, FAST, quoted } from "../../engine/command.js";
+import {
+  arrayOf,
+  bulk,
+  bulks,
+  integer,
+  integers,
+  type Result,
+  Shaped,
+  status,
+  tuple,
+} from "../../engine/shape.js";
+import { error, syntaxError } from "../../errors.js";
+import { ReplyError } from "../../reply-error.js";
+import { connectionCommand, NOT_IN_MULTI } from "../server/commands/define.js";
+import type { Connection } from "../server/connection.js";
+import type { Position } from "./primary.js";
+import type { Introduction } from "./replica.js";
+
+/** It goes into INFO, where a comma or a line break would make another field. */
+const HOST = /^[\w.:%-]{1,255}$/;
+const REPLICA_ROLE = tuple(bulk, bulk, integer, bulk, integer);
+
+const introductions = new WeakMap<Connection, Introduction>();
+
+function introductionOf(connection: Connection): Introduction {
+  const host = connection.address.replace(/^\[|\]?:\d+$/g, "");
+  const introduction = introductions.get(connection) ?? { host, port: 0, wantsOnlySnapshot: false };
+  introductions.set(connection, introduction);
+  return introduction;
+}
+
+function hostOf(arg: Bulk): string {
+  const host = toText(arg);
+  if (!HOST.test(host)) throw error("Invalid host name");
+  return host;
+}
+
+function replicaOf({ hub: { replication } }: Connection, args: Args): Result {
+  if (keyword(args[0]) === "NO" && keyword(args[1]) === "ONE") {
+    replication.promote();
+    return "OK";
+  }
+  const port = integerIn(args[1], 0, 65535, "Invalid master port");
+  const host = hostOf(args[0]);
+  const { link } = replication;
+  if (link?.plan.host === host && link.plan.port === port && link.failure?.code !== "LINK_STOPPED") {
+    return "OK Already connected to specified master";
+  }
+  replication.replicaOf(host, port);
+  return "OK";
+}
+
+/** Replicas take an error to mean that an option is not known, and carry on without it. */
+function replconf(connection: Connection, args: Args): Result {
+  if (args.length % 2 !== 0) throw syntaxError();
+  const introduction = introductionOf(connection);
+  for (let index = 0; index < args.length; index += 2) {
+    const option = keyword(args[index]);
+    const value = args[index + 1];
+    if (option === "LISTENING-PORT") introduction.port = Number(int64(value));
+    else if (option === "IP-ADDRESS") introduction.host = hostOf(value);
+    else if (option === "RDB-ONLY") introduction.wantsOnlySnapshot = integerIn(value, 0, 1) === 1;
+    // A capability is an offer, and we need none.
+    else if (option !== "CAPA") throw error(`Unrecognized REPLCONF option: ${quoted(args[index])}`);
+  }
+  return "OK";
+}
+
+function sync(connection: Connection, from?: Position): Result {
+  const { link, primary } = connection.hub.replication;
+  if (link && link.state !== "connected") {
+    throw new ReplyError("NOMASTERLINK Can't SYNC while not connected with my master");
+  }
+  connection.handOver((socket, rest) => primary.accept(socket, rest, introductionOf(connection), from));
+  return null;
+}
+
+function psync(connection: Connection, args: Args): Result {
+  if (args.length > 2) throw error("PSYNC FAILOVER is not supported");
+  // PSYNC names the first byte that is wanted, counting from 1.
+  return sync(connection, { id: quoted(args[0]), offset: Number(int64(args[1])) - 1 });
+}
+
+function role({ hub: { replication } }: Connection): Result {
+  const { link, primary } = replication;
+  if (link) {
+    const offset = link.state === "connected" ? (link.mirror.position?.offset ?? -1) : -1;
+    return new Shaped(REPLICA_ROLE, ["slave", link.plan.host, link.plan.port, link.state, offset]);
+  }
+  const replicas = [...primary.replicas].filter(({ openingBytes }) => openingBytes === 0);
+  const rows = replicas.map(({ introduction: { host, port }, applied }) => [
+    host,
+    port,
+    Math.max(0, applied),
+  ]);
+  return ["master", primary.offset, rows];
+}
+
+function timeoutOf(arg: Bulk): number {
+  const timeout = Number(int64(arg, "timeout is not an integer or out of range"));
+  if (timeout < 0) throw error("timeout is negative");
+  return timeout;
+}
+
+/** Replies once `wanted` replicas have got as far as every write so far, or when the time is up. */
+function awaitReplicas(
+  connection: Connection,
+  progress: "applied" | "persisted",
+  wanted: number,
+  timeout: number,
+  reply: (count: number) => Result,
+): Result {
+  const { primary } = connection.hub.replication;
+  const target = primary.writtenOffset;
+  const count = (): number => [...primary.replicas].filter((replica) => replica[progress] >= target).length;
+  if (count() < wanted && !connection.isExecuting) {
+    const check = (): void => {
+      if (count() >= wanted) connection.resume(reply(count()));
+    };
+    primary.waiters.add(check);
+    primary.requestAcknowledgements();
+    connection.wait({ timeout, timedOut: () => reply(count()), stop: () => primary.waiters.delete(check) });
+  }
+  return reply(count());
+}
+
+function wait(connection: Connection, [replicas, timeout]: Args): Result {
+  if (connection.engine.isReplica) {
+    throw error(
+      "WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated.",
+    );
+  }
+  return awaitReplicas(connection, "applied", Number(int64(replicas)), timeoutOf(timeout), (count) => count);
+}
+
+function waitAof(connection: Connection, args: Args): Result {
+  const { storage, isReplica } = connection.engine;
+  const needsLocal = integerIn(args[0], 0, 1) === 1;
+  const wanted = popCount(args[1]);
+  const timeout = timeoutOf(args[2]);
+  if (isReplica) {
+    throw error(
+      "WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated.",
+    );
+  }
+  if (needsLocal && !storage)
+    throw error("WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
+  const isLocal = storage !== undefined && (needsLocal || !storage.refusal);
+  if (isLocal) storage.sync();
+  return awaitReplicas(connection, "persisted", wanted, timeout, (count) => [Number(isLocal), count]);
+}
+
+export const replicationCommands: Command[] = [
+  connectionCommand("replicaof", 3, 0, status, replicaOf),
+  connectionCommand("slaveof", 3, 0, status, replicaOf),
+  connectionCommand("replconf", -1, 0, status, replconf),
+  connectionCommand("psync", -3, NOT_IN_MULTI, bulk, psync),
+  connectionCommand("sync", 1, NOT_IN_MULTI, bulk, (connection) => sync(connection)),
+  connectionCommand("role", 1, FAST, tuple(bulk, integer, arrayOf(bulks)), role),
+  connectionCommand("wait", 3, 0, integer, wait),
+  connectionCommand("waitaof", 4, 0, integers, waitAof),
+];

@@ -1,0 +1,182 @@
+import { randomBytes } from "node:crypto";
+import type { Duplex } from "node:stream";
+import { clearInterval, setImmediate, setInterval } from "node:timers";
+import { type Bulk, detach, toBytes } from "../../bytes.js";
+import type { Engine } from "../../engine/engine.js";
+import type { Write } from "../../engine/feed.js";
+import { writeSnapshot } from "../../rdb/snapshot.js";
+import { writeGroup } from "../../resp/write-group.js";
+import { RespWriter } from "../../resp/writer.js";
+import { Backlog } from "./backlog.js";
+import { type Introduction, Replica } from "./replica.js";
+import type { Tuning } from "./tuning.js";
+
+/** A long synchronous run of writes is sent as it goes, in pieces of this size. */
+const FLUSH_BYTES = 64 * 1024;
+
+/** A place in one history of writes. */
+export interface Position {
+  readonly id: string;
+  readonly offset: number;
+}
+
+const newId = (): string => randomBytes(20).toString("hex");
+
+/**
+ * Turns the feed into a replication stream, and sends it to replicas. It listens only from the first
+ * replica on. The stream is always our own, even while we follow another server.
+ */
+export class Primary {
+  id = newId();
+  backlog: Backlog | undefined = undefined;
+  readonly replicas = new Set<Replica>();
+  /** Each is called when a replica has acknowledged something. */
+  readonly waiters = new Set<() => void>();
+  /** The offset after the last write, which is as far as WAIT needs replicas to be. */
+  writtenOffset = 0;
+  syncs = { full: 0, partial: 0, refusedPartial: 0 };
+
+  private readonly writer = new RespWriter();
+  private capacity = 2 ** 20;
+  private sentOffset = 0;
+  private database = -1;
+  /** Held until the next flush, so that they follow the writes of the transaction that made them. */
+  private messages: Bulk[][] = [];
+  private isFlushDue = false;
+  private wantsAcknowledgements = false;
+  private secondsSincePing = 0;
+  private secondsAlone = 0;
+  private stopListening: (() => void) | undefined = undefined;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly tuning: Tuning,
+  ) {}
+
+  get offset(): number {
+    return this.sentOffset + this.writer.length;
+  }
+
+  get backlogBytes(): number {
+    return this.capacity;
+  }
+
+  set backlogBytes(bytes: number) {
+    this.backlog?.resize(bytes);
+    this.capacity = bytes;
+  }
+
+  /** Takes over a socket that sent PSYNC from a position, or SYNC from none. */
+  accept(socket: Duplex, rest: Uint8Array, introduction: Introduction, from: Position | undefined): void {
+    if (introduction.wantsOnlySnapshot) {
+      for (const chunk of this.fullSync(from)) socket.write(chunk);
+      socket.end();
+      return;
+    }
+    this.start();
+    this.flush();
+    const missed = from?.id === this.id ? this.backlog?.since(from.offset) : undefined;
+    if (missed) this.syncs.partial++;
+    else if (from && from.id !== "?") this.syncs.refusedPartial++;
+
+    const replica = new Replica(socket, introduction, from !== undefined, () => {
+      for (const waiter of this.waiters) waiter();
+    });
+    replica.open(missed ? [toBytes(`+CONTINUE ${this.id}\r\n`), missed] : this.fullSync(from));
+    this.replicas.add(replica);
+    socket.on("close", () => this.replicas.delete(replica));
+    replica.receive(rest);
+    if (this.waiters.size > 0) this.requestAcknowledgements();
+  }
+
+  /** Passes on PUBLISH or SPUBLISH, which are no writes and so not in the feed. */
+  relay(command: readonly Bulk[]): void {
+    if (!this.backlog) return;
+    this.messages.push(command.map(detach));
+    this.flushSoon();
+  }
+
+  requestAcknowledgements(): void {
+    if (!this.backlog) return;
+    this.wantsAcknowledgements = true;
+    this.flushSoon();
+  }
+
+  /** Drops the replicas, and makes sure that none can resume. */
+  endHistory(): void {
+    this.flush();
+    for (const { socket } of this.replicas) socket.destroy();
+    this.replicas.clear();
+    this.stopListening?.();
+    this.stopListening = undefined;
+    this.backlog = undefined;
+    this.id = newId();
+  }
+
+  /** Sends what is held. It must not be called in the middle of a transaction. */
+  flush(): void {
+    const { writer } = this;
+    for (const message of this.messages.splice(0)) writer.command(message);
+    if (this.wantsAcknowledgements) writer.command(["REPLCONF", "GETACK", "*"]);
+    this.wantsAcknowledgements = false;
+    if (writer.length === 0) return;
+    const bytes = writer.take();
+    this.sentOffset += bytes.length;
+    this.backlog?.append(bytes);
+    for (const replica of this.replicas) replica.send(bytes);
+  }
+
+  private start(): void {
+    this.secondsAlone = 0;
+    if (this.backlog) return;
+    this.backlog = new Backlog(this.capacity, this.offset);
+    const stopFeed = this.engine.feed.listen((writes) => this.append(writes));
+    const timer = setInterval(() => this.tick(), 1000).unref();
+    this.stopListening = () => {
+      stopFeed();
+      clearInterval(timer);
+    };
+  }
+
+  private fullSync(from: Position | undefined): Uint8Array[] {
+    const chunks: Uint8Array[] = [];
+    writeSnapshot(this.engine, (chunk) => chunks.push(chunk));
+    const length = chunks.reduce((total, chunk) => total + chunk.length, 0);
+    // The newcomer has not seen the last SELECT.
+    this.database = -1;
+    this.syncs.full++;
+    return [toBytes(`${from ? `+FULLRESYNC ${this.id} ${this.offset}\r\n` : ""}$${length}\r\n`), ...chunks];
+  }
+
+  private append(writes: readonly Write[]): void {
+    this.database = writeGroup(this.writer, writes, this.database);
+    this.writtenOffset = this.offset;
+    if (this.writer.length >= FLUSH_BYTES) this.flush();
+    else this.flushSoon();
+  }
+
+  private flushSoon(): void {
+    if (this.isFlushDue) return;
+    this.isFlushDue = true;
+    setImmediate(() => {
+      this.isFlushDue = false;
+      this.flush();
+    });
+  }
+
+  /** Counts ticks, not time, so that a pause of our own does not look like a silent replica. */
+  private tick(): void {
+    const { replicas, tuning } = this;
+    for (const replica of replicas) {
+      if (replica.acknowledges && ++replica.silentSeconds > tuning.timeoutSeconds) replica.socket.destroy();
+    }
+    this.secondsAlone = replicas.size === 0 ? this.secondsAlone + 1 : 0;
+    if (this.secondsAlone > (tuning.backlogSeconds || Infinity)) {
+      this.endHistory();
+    } else if (replicas.size > 0 && ++this.secondsSincePing >= tuning.pingSeconds) {
+      this.secondsSincePing = 0;
+      this.writer.command(["PING"]);
+      this.flush();
+    }
+  }
+}
