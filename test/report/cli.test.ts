@@ -61,7 +61,9 @@ describe("npm start", () => {
     const run = await runScript("scripts/start.js", ["--top", "3"]);
     expect(run.stderr).toContain("generated sample");
     expect(run.stdout).toContain("HyperLogLog");
-    expect(await runScript("scripts/start.js", ["--top", "3"])).toEqual(run);
+    // A table's size depends a little on its random hash key.
+    const withoutSizes = ({ stdout }) => stdout.replace(/[\d.]+ KiB/g, "");
+    expect(withoutSizes(await runScript("scripts/start.js", ["--top", "3"]))).toBe(withoutSizes(run));
   });
 
   it("finds files from where it was typed", async () => {
