@@ -5,6 +5,7 @@ import { Tally } from "../../src/index.js";
 import { open } from "../../src/node/index.js";
 import { catchWarnings, inFolder, logOf, newDir, randomWriter, using } from "../durable/support.js";
 import { contentsOf } from "../support/contents.js";
+import { isRepeatableFrom } from "../support/portable.js";
 import { randomCommands } from "../support/random-commands.js";
 import { program, startServer } from "../support/real-server.js";
 import { connectRaw } from "../support/resp-client.js";
@@ -19,8 +20,7 @@ const suitsValkey = (command) =>
   !command.some((arg) => NEEDS_REDIS_8.test(arg) || SCORE_OUT_OF_RANGE.test(arg)) &&
   !/AGGREGATE,COUNT/i.test(command.join());
 
-/** Leaves out commands that may wait, and a SORT whose ties Redis logs without saying how it broke them. */
-const isRepeatable = (command) => !/^B(?!IT)|^SORT,(?=.*BY)(?=.*ALPHA)/is.test(command.join());
+const mayWait = ([name]) => /^B(?!IT)/i.test(name);
 
 const scratch = new Tally();
 
@@ -94,6 +94,7 @@ describe.each(["redis", "valkey"])("%s", (flavor) => {
     const dir = newDir();
     const commands = randomCommands(preamble === "yes" ? 5 : 6);
     const args = [...APPEND_ONLY, "--aof-use-rdb-preamble", preamble, "--aof-timestamp-enabled", "yes"];
+    const isRepeatable = (command) => !mayWait(command) && isRepeatableFrom(flavor)(command);
     const next = () => [...Array.from({ length: 400 }, () => commands.next().value), ["DISCARD"]];
     for (let round = 0; round < 8; round++) {
       const theirs = await withServer(flavor, dir, args, async (client, server) => {

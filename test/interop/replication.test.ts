@@ -17,6 +17,7 @@ import {
   writeThroughFaults,
 } from "../replication/support.js";
 import { contentsOf } from "../support/contents.js";
+import { isRepeatableFrom } from "../support/portable.js";
 import { program, startServer } from "../support/real-server.js";
 
 const QUICK = ["--repl-diskless-sync-delay", "0", "--repl-backlog-size", "64mb"];
@@ -61,12 +62,6 @@ const ODD_SCORE = /^\(?[+-]?0x|e-?3\d\d$/i;
 const needsRedis8 = ([name, ...args]) =>
   NEEDS_REDIS_8.test(name) || (name[0] === "Z" && args.some((arg) => ODD_SCORE.test(arg)));
 
-/** Valkey takes a field's deadline beyond the year 4199, which Redis and tallykv refuse. */
-function hasFarFieldDeadline(command) {
-  const unit = command.some((word) => /^(?:HP|PX)/i.test(word)) ? 1 : 1000;
-  return /^H.*EX/.test(command[0]) && command.some((word) => Number(word) * unit > 6e13);
-}
-
 describe.each(["redis", "valkey"])("following %s", (flavor) => {
   test.each(["yes", "no"])("with AUTH and diskless transfer %s, to promotion", async (diskless) => {
     const primary = await real(flavor, "--repl-diskless-sync", diskless);
@@ -98,7 +93,7 @@ describe.each(["redis", "valkey"])("following %s", (flavor) => {
     const line = await faultyLine(primary);
     const db = newTally();
     const stops = [];
-    const isWanted = (command) => flavor === "redis" || !hasFarFieldDeadline(command);
+    const isWanted = isRepeatableFrom(flavor);
     await follow(db, {
       port: line.port,
       onError: (error) => error.code === "LINK_STOPPED" && stops.push(error),
@@ -200,7 +195,10 @@ describe.each(["redis", "valkey"])("%s following us", (flavor) => {
     };
     await check();
     const isWanted = (command) => flavor === "redis" || !needsRedis8(command);
-    await writeThroughFaults({ seed: 22, rounds: 60, send: senderTo(primary.db), line, check, isWanted });
+    const sendAsIs = senderTo(primary.db);
+    // A Redis replica that is cut off while it waits on a synchronous flush asks for a full resync.
+    const send = (command) => sendAsIs(/^FLUSH/.test(command[0]) ? [command[0], "ASYNC"] : command);
+    await writeThroughFaults({ seed: 22, rounds: 60, send, line, check, isWanted });
     const info = await infoOf(primary.client);
     expect(info.sync_full).toBe("1");
     expect(Number(info.sync_partial_ok)).toBeGreaterThan(10);

@@ -1,0 +1,18 @@
+// Which random commands a real server passes on, in its log or to a replica, so that we can repeat them.
+
+/** Redis passes on such a SORT without saying how it broke ties, which differs from run to run. */
+const hasOpenTies = (command) => /^SORT,(?=.*BY)(?=.*ALPHA)/is.test(command.join());
+
+/** Valkey takes a field's deadline beyond the year 4199, which Redis and tallykv refuse. */
+function hasFarFieldDeadline(command) {
+  const unit = command.some((word) => /^(?:HP|PX)/i.test(word)) ? 1 : 1000;
+  return /^H.*EX/.test(command[0]) && command.some((word) => Number(word) * unit > 6e13);
+}
+
+/** Redis lengthens a string for writes that then all fail, and tells not even its own replicas. */
+const mayGrowUnannounced = (command) => command[0] === "BITFIELD" && command.includes("FAIL");
+
+export const isRepeatableFrom = (flavor) => (command) =>
+  !hasOpenTies(command) &&
+  !mayGrowUnannounced(command) &&
+  (flavor === "redis" || !hasFarFieldDeadline(command));
