@@ -9,15 +9,12 @@ import { Tally } from "../dist/index.js";
 import { open } from "../dist/node/index.js";
 import { program } from "../test/support/real-server.js";
 import { connectRaw } from "../test/support/resp-client.js";
+import { timeOnce } from "./timing.js";
 
 const WRITES_A_KEY = 3;
 const PIPELINE = 64;
 
-async function milliseconds(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
+const milliseconds = async (work) => (await timeOnce(work)).milliseconds;
 
 async function inDirectory(use) {
   const dir = mkdtempSync(join(tmpdir(), "tallykv-bench-"));
@@ -104,9 +101,9 @@ export async function run({ redis, keys = 1_000_000 }) {
   });
   const size = `${keys.toLocaleString("en")} keys`;
   return [
-    row("save", `Save ${size}`, "ms", "at most twice Redis's time"),
-    row("load", `Load ${size}`, "ms", "at most twice Redis's time"),
-    row("rate", "Logged SET under everysec", "writes/s", "1,000,000, or twice pipelined Redis"),
-    row("pause", `Pause to compact ${size}`, "ms", undefined),
+    row("save", `Save ${size}`, "ms", 0.5),
+    row("load", `Load ${size}`, "ms", 0.5),
+    row("rate", "Logged SET under everysec", "writes/s"),
+    row("pause", `Pause to compact ${size}`, "ms"),
   ];
 }
