@@ -24,8 +24,8 @@ import { Cell, cellOf, valueFootprint } from "./keyspace/cell";
 import { DeadlineQueue } from "./keyspace/deadline-queue";
 import { keyTable, queueAt } from "./keyspace/keyspace";
 import { blockAt, footprint, heapStart, top, usedBytes } from "./memory";
-import { compareName, nameBytes, nameLength } from "./name";
-import { Entry, Node } from "./skiplist/node";
+import { compareName, nameBytes, nameLength, prefixOf } from "./name";
+import { Node, WIDEST_NODE } from "./skiplist/node";
 import { THINNEST_NODE } from "./skiplist/skiplist";
 import { Table } from "./table/table";
 import { Hash } from "./values/hash";
@@ -93,51 +93,59 @@ function checkSketch(sketch: Sketch): void {
   }
 }
 
-function isBefore(left: Entry, right: Entry): bool {
-  if (left.score !== right.score) return left.score < right.score;
-  return compareName(left.member, nameBytes(right.member), nameLength(right.member)) < 0;
+/** Checks that each entry on a level above 0 stands for the next node below, and that no node is left out. */
+function checkLane(first: Node): void {
+  let expected: Node | null = first.child(0);
+  for (let node: Node | null = first; node; node = node.next) {
+    for (let index: u32 = 0; index < u32(node.count); index++) {
+      const child = node.child(index);
+      const member = child.member(0);
+      assert(child === expected && child.level + 1 === node.level, "a link is wrong");
+      assert(node.member(index) === member && node.score(index) === child.score(0), "a promotion is stale");
+      for (let half: u32 = 0; half < 2; half++) {
+        const prefix = prefixOf(nameBytes(member), nameLength(member), half);
+        assert(node.prefix(index, half) === prefix, "a prefix is stale");
+      }
+      assert(node.span(index) === child.membersBefore(child.count), "a span is wrong");
+      assert(u32(child.capacity) === WIDEST_NODE, "a node is too narrow");
+      assert(u32(child.count) >= (child.next || child.level ? THINNEST_NODE : 1), "a node is too thin");
+      expected = child.next;
+    }
+  }
+  assert(!expected, "a node was not promoted");
 }
 
-function checkSortedSet(set: SortedSet): void {
+function isBefore(left: usize, right: usize): bool {
+  if (scoreOf(left) !== scoreOf(right)) return scoreOf(left) < scoreOf(right);
+  return compareName(left, nameBytes(right), nameLength(right)) < 0;
+}
+
+/** Every member is also in `owner`. */
+function checkSortedSet(set: SortedSet, owner: Table): void {
   checkTable(set);
   const list = set.list;
   assert(list.count === set.count, "a skiplist and its table disagree");
-  let previous: Entry | null = null;
-  let total: u32 = 0;
-  for (let node: Node | null = list.head; node; node = node.link(0).next) {
-    assert(
-      node.count <= u16(node.capacity) && (node.count > 0 || !set.count),
-      "a node's count is out of range",
-    );
-    assert(!node.link(0).next || u32(node.count) >= THINNEST_NODE, "a node is too thin");
+  if (!list.levels) return;
+  assert(!list.head.next && list.head.count <= u16(list.head.capacity), "a skiplist's head is wrong");
+  assert(list.head.membersBefore(list.head.count) === list.count, "a skiplist's count is wrong");
+  for (let level: u32 = 1; level < list.levels; level++) checkLane(list.first(level));
+  let previous: usize = 0;
+  for (let node: Node | null = list.first(0); node; node = node.next) {
     for (let index: u32 = 0; index < u32(node.count); index++) {
-      const entry = node.entry(index);
-      assert(set.slotOf(entry.member).name === entry.member, "an entry is not in the table");
-      assert(entry.score === scoreOf(entry.member), "an entry's score is stale");
-      assert(!previous || isBefore(previous, entry), "entries are out of order");
-      previous = entry;
-    }
-    total += node.count;
-    for (let level: u32 = 0; level < min(u32(node.height), list.levels); level++) {
-      let span: u32 = 0;
-      let passed: Node | null = node;
-      for (; passed && passed !== node.link(level).next; passed = passed.link(0).next) span += passed.count;
-      assert(passed === node.link(level).next && span === node.link(level).span, "a link is wrong");
+      const member = node.member(index);
+      assert(set.slotOf(member).name === member, "an entry is not in the table");
+      assert(owner === set || owner.slotOf(member).name, "a deadline outlived its field");
+      assert(node.score(index) === scoreOf(member), "an entry's score is stale");
+      assert(!previous || isBefore(previous, member), "entries are out of order");
+      previous = member;
     }
   }
-  assert(total === list.count, "a skiplist's count is wrong");
 }
 
 function checkHash(hash: Hash): void {
   checkTable(hash);
   const deadlines = hash.deadlines;
-  if (!deadlines) return;
-  checkSortedSet(deadlines);
-  for (let node: Node | null = deadlines.list.head; node; node = node.link(0).next) {
-    for (let index: u32 = 0; index < u32(node.count); index++) {
-      assert(hash.slotOf(node.entry(index).member).name, "a deadline outlived its field");
-    }
-  }
+  if (deadlines) checkSortedSet(deadlines, hash);
 }
 
 function checkValue(cell: Cell): void {
@@ -148,7 +156,7 @@ function checkValue(cell: Cell): void {
   if (encoding === CHUNKED_STRING || encoding === INTEGER_SET) checkBitset(bitset);
   else if (encoding === SKETCH_STRING) checkSketch(changetype<Sketch>(cell.root));
   else if (encoding === TABLE_SET) checkTable(table);
-  else if (encoding === SORTED_SET) checkSortedSet(changetype<SortedSet>(cell.root));
+  else if (encoding === SORTED_SET) checkSortedSet(changetype<SortedSet>(cell.root), table);
   else if (encoding === HASH) checkHash(changetype<Hash>(cell.root));
 
   if (encoding === CHUNKED_STRING && bitset.byteLength < 1 << 29) {

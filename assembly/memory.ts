@@ -212,6 +212,11 @@ export function footprint(payload: usize): u64 {
   return payload ? u64(blockAt(payload - HEADER).size) : 0;
 }
 
+/** Wasm has no prefetch, but a load that nothing waits for lets several cache misses overlap. */
+export function prefetch(address: usize): void {
+  load<u8>(address);
+}
+
 export function usedBytes(): f64 {
   return f64(used);
 }

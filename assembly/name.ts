@@ -56,6 +56,15 @@ export function nameEquals(name: usize, bytes: usize, length: u32): bool {
   return loadTail(own + offset, length & 7) === loadTail(bytes + offset, length & 7);
 }
 
+/** Bytes 0 to 7, or 8 to 15 if `half` is 1, padded with zeros, as a number that sorts as they do. */
+export function prefixOf(bytes: usize, length: u32, half: u32): u64 {
+  const skipped = half << 3;
+  if (length <= skipped) return 0;
+  return bswap<u64>(
+    length - skipped < 8 ? loadTail(bytes + skipped, length & 7) : load<u64>(bytes + skipped),
+  );
+}
+
 /** Negative, zero or positive as the name sorts before, with or after the bytes. */
 export function compareName(name: usize, bytes: usize, length: u32): i32 {
   const own = nameBytes(name);

@@ -42,6 +42,13 @@ function sortedSetOf({ members, scores }) {
 /** Its bits are in another order, which no count can tell. */
 const bitsetOf = (bytes) => TypedFastBitSet.fromWords(new Uint32Array(bytes.slice().buffer));
 
+/** 1 if the bit is new. The package's own `checkedAdd` gives another total than Redis does. */
+function addBit(bits, offset) {
+  if (bits.has(offset)) return 0;
+  bits.add(offset);
+  return 1;
+}
+
 const onSortedSet = (step, isReadOnly = true) => ({
   name: "tlhunter-sorted-set",
   isReadOnly,
@@ -78,7 +85,7 @@ export const peers = {
     name: "typedfastbitset",
     prepare({ items, calls }) {
       const bits = new TypedFastBitSet();
-      return () => total(calls, (at) => 1 - bits.checkedAdd(items[at]));
+      return () => total(calls, (at) => 1 - addBit(bits, items[at]));
     },
   },
   PFADD: sketching,
@@ -90,7 +97,7 @@ export const peers = {
     prepare({ items }) {
       const bits = new TypedFastBitSet();
       const offsets = items.flat();
-      return () => total(offsets.length, (at) => bits.checkedAdd(offsets[at]));
+      return () => total(offsets.length, (at) => addBit(bits, offsets[at]));
     },
   },
   "ZADD, growing to 1M": { name: "tlhunter-sorted-set", prepare: (work) => () => sortedSetOf(work).card() },

@@ -1,237 +1,241 @@
-// A skiplist (Pugh, 1990) with wide nodes and spans, ordered by score, then by the member's bytes.
+// A deterministic skiplist (Munro, Papadakis and Sedgewick, 1992) with spans for rank, ordered by score,
+// then by the member's bytes. Every level is a list of wide nodes, and the first entry of each node is
+// promoted to the level above, which gives the whole the shape of a B+ tree.
 //
-// The first node is the head. While it is alone it is short and only as wide as it needs to be; from
-// then on it is as tall as any node can be. Every other node is WIDEST_NODE wide and is never empty,
-// and all but the last hold at least THINNEST_NODE entries.
+// The top level is one node, the head, only as wide as it needs to be. Every other node is WIDEST_NODE
+// wide and is never empty, and all but the last on level 0 hold at least THINNEST_NODE entries.
 
-import { random } from "../hash";
 import { allocate, footprint, free, tryAllocateUnmetered } from "../memory";
-import { compareName, nameBytes, nameLength } from "../name";
-import { Entry, Node, nodeBytes, nodeIn, TALLEST_NODE, WIDEST_NODE } from "./node";
+import { Bound, bound } from "./bound";
+import { Node, nodeBytes, nodeIn, WIDEST_NODE } from "./node";
 
 export const THINNEST_NODE: u32 = WIDEST_NODE / 4;
 const NARROWEST_NODE: u32 = 4;
-
-/** What a search passes over: entries before a member, or not after it, and so on. */
-export const UP_TO_MEMBER = 0;
-export const BELOW_SCORE = 1;
-export const UP_TO_SCORE = 2;
-export const BELOW_BYTES = 3;
-export const UP_TO_BYTES = 4;
+/** Enough for 2^32 members in the thinnest nodes. */
+const MOST_LEVELS: u32 = 9;
 
 /** Where the last search left a level. */
 @unmanaged
 class Step {
   node: Node;
-  rank: u32;
+  index: u32;
 }
 
-const path = memory.data(TALLEST_NODE * offsetof<Step>(), 8);
+const path = memory.data(MOST_LEVELS * offsetof<Step>(), 8);
 
-export function step(level: u32): Step {
+function step(level: u32): Step {
   return changetype<Step>(path + level * offsetof<Step>());
 }
 
-function memberIsAtMost(member: usize, other: usize): bool {
-  if (member === other) return true;
-  const order = compareName(member, nameBytes(other), nameLength(other));
-  // Until a write commits, a member's old and new entries are both here, and may even tie.
-  return order ? order < 0 : member < other;
+function newNode(capacity: u32, level: u32): Node {
+  return nodeIn(allocate(nodeBytes(capacity, level)), capacity, level);
 }
 
-function heightFor(capacity: u32): u32 {
-  return capacity === WIDEST_NODE ? TALLEST_NODE : 1;
+/** Shares the entries of two neighbours under `parent` evenly, or joins them if one can hold them all. */
+function rebalance(parent: Node, leftIndex: u32): void {
+  const left = parent.child(leftIndex);
+  const right = parent.child(leftIndex + 1);
+  const held = u32(left.count);
+  const total = held + u32(right.count);
+  const wanted = total <= WIDEST_NODE ? total : total >> 1;
+  if (wanted >= held) left.take(held, right, 0, wanted - held);
+  else right.take(0, left, wanted, held - wanted);
+  parent.describe(leftIndex, left);
+  if (right.count) {
+    parent.describe(leftIndex + 1, right);
+    return;
+  }
+  left.next = right.next;
+  parent.shift(leftIndex + 2, -1);
+  free(changetype<usize>(right));
+}
+
+/** Splits the path's node on a level. The one above it has room. */
+function split(level: u32): void {
+  const node = step(level).node;
+  const above = step(level + 1);
+  const sibling = newNode(WIDEST_NODE, level);
+  // Rising scores, such as times, would leave every node half empty.
+  const kept = step(level).index === WIDEST_NODE && !node.next ? WIDEST_NODE - 1 : WIDEST_NODE / 2;
+  sibling.take(0, node, kept, WIDEST_NODE - kept);
+  sibling.next = node.next;
+  node.next = sibling;
+  above.node.shift(above.index + 1, 1);
+  above.node.describe(above.index, node);
+  above.node.describe(above.index + 1, sibling);
 }
 
 @unmanaged
 export class Skiplist {
+  /** 0 until the first insert. */
   head: Node;
-  levels: u32;
   count: u32;
 
   reset(): void {
     this.head = changetype<Node>(0);
-    this.levels = 0;
     this.count = 0;
   }
 
-  /** Counts the entries that `mode` passes over, and leaves the path at the last of them. */
-  @inline search(mode: i32, score: f64, bytes: usize, length: u32): u32 {
+  /** The first node on a level. */
+  first(level: u32): Node {
     let node = this.head;
-    let rank: u32 = 0;
-    let refused: Node | null = null;
-    for (let level = i32(this.levels) - 1; level >= 0; level--) {
-      for (let next = node.link(level).next; next && next !== refused; next = node.link(level).next) {
-        if (!this.passes(mode, next.entry(0), score, bytes, length)) {
-          refused = next;
-          break;
-        }
-        rank += node.link(level).span;
-        node = next;
-      }
-      step(level).node = node;
-      step(level).rank = rank;
-    }
-    let index: u32 = 0;
-    for (let size = u32(node.count); size > 0; ) {
-      const half = size >> 1;
-      index += select<u32>(size - half, 0, this.passes(mode, node.entry(index + half), score, bytes, length));
-      size = half;
-    }
-    return rank + index;
+    while (u32(node.level) > level) node = node.child(0);
+    return node;
   }
 
-  /** How many entries there are up to this one, itself included if it is there. */
-  countUpTo(score: f64, member: usize): u32 {
-    return this.search(UP_TO_MEMBER, score, member, 0);
+  @inline get levels(): u32 {
+    return changetype<usize>(this.head) ? u32(this.head.level) + 1 : 0;
   }
 
-  /** Leaves the path at the node that holds `rank`, and gives the entry's index in it. */
+  /** The node on level 0 where the last search ended. */
+  @inline get found(): Node {
+    return step(0).node;
+  }
+
+  countTo(place: Bound): u32 {
+    return this.count ? place.passedIn(this.descend(place)) + this.membersBeforeFound() : 0;
+  }
+
+  /** The entry is there. */
+  rank(score: f64, member: usize): u32 {
+    return this.descend(bound.justAfter(score, member)).indexOf(member) + this.membersBeforeFound();
+  }
+
+  /** Finds the node that holds `rank`, which exists, and gives the entry's index in it. */
   seek(rank: u32): u32 {
     let node = this.head;
-    let start: u32 = 0;
-    for (let level = i32(this.levels) - 1; level >= 0; level--) {
-      for (
-        let next = node.link(level).next;
-        next && start + node.link(level).span <= rank;
-        next = node.link(level).next
-      ) {
-        start += node.link(level).span;
-        node = next;
-      }
+    for (let level = u32(node.level); level > 0; level--) {
+      let index: u32 = 0;
+      while (rank >= node.span(index)) rank -= node.span(index++);
       step(level).node = node;
-      step(level).rank = start;
+      step(level).index = index;
+      node = node.child(index);
     }
-    return rank - start;
+    step(0).node = node;
+    return rank;
   }
 
   insert(score: f64, member: usize): void {
-    if (!this.levels) this.resizeHead(allocate(nodeBytes(NARROWEST_NODE, 1)), NARROWEST_NODE);
-    const rank = this.countUpTo(score, member);
-    if (step(0).node.count === u16(step(0).node.capacity)) {
-      this.makeRoom(rank - step(0).rank);
-      // The entry goes after the one before it: the node that holds its own rank may be the next, and full.
-      this.seek(rank ? rank - 1 : 0);
+    if (!this.levels) this.head = newNode(NARROWEST_NODE, 0);
+    const place = bound.justAfter(score, member);
+    for (;;) {
+      step(0).index = place.passedIn(this.descend(place));
+      if (!this.found.isFull) break;
+      this.makeRoom();
     }
-    const node = step(0).node;
-    const index = rank - step(0).rank;
-    node.shift(index, 1);
-    node.entry(index).score = score;
-    node.entry(index).member = member;
+    const index = step(0).index;
+    this.found.shift(index, 1);
+    this.found.setEntry(index, score, member);
     this.addToSpans(1);
+    for (let level: u32 = 1; !index && level < this.levels; level++) {
+      step(level).node.describe(step(level).index, step(level - 1).node);
+    }
   }
 
   /** Does nothing if the entry is not there. Never fails. */
   remove(score: f64, member: usize): void {
-    if (!this.levels) return;
-    const end = this.countUpTo(score, member) - step(0).rank;
-    if (end && step(0).node.entry(end - 1).member === member) this.cut(end - 1, 1);
+    if (!this.count) return;
+    const index = this.descend(bound.justAfter(score, member)).indexOf(member);
+    if (index < u32(this.found.count)) this.cut(index, 1);
   }
 
-  /** Removes `count` entries from `index` on in the path's node. Never fails. */
+  /** Removes `count` entries from `index` on in the node last found. Never fails. */
   cut(index: u32, count: u32): void {
-    const node = step(0).node;
-    node.shift(index + count, -i32(count));
+    this.found.shift(index + count, -i32(count));
     this.addToSpans(-i32(count));
-    if (u32(node.count) >= THINNEST_NODE) return;
-    const next = node.link(0).next;
-    if (next) {
-      this.pull(next, u32(node.count + next.count) <= WIDEST_NODE ? u32(next.count) : THINNEST_NODE);
-    } else if (node === this.head) {
-      this.narrowHead();
-    } else if (!node.count) {
-      this.seek(this.count - 1);
-      this.pull(node, 0);
+    if (index && u32(this.found.count) >= THINNEST_NODE) return;
+    // A head has a single entry if the split that it was made for found no memory.
+    for (let level: u32 = 1; level < this.levels && step(level).node.count > 1; level++) {
+      const above = step(level);
+      const below = step(level - 1).node;
+      if (u32(below.count) < THINNEST_NODE) rebalance(above.node, max<u32>(above.index, 1) - 1);
+      else above.node.describe(above.index, below);
     }
+    this.shrinkHead();
   }
 
   release(): void {
-    for (let node: Node | null = this.head; node; ) {
-      const block = node.block;
-      node = node.link(0).next;
-      free(block);
+    for (let level: u32 = 0, levels = this.levels; level < levels; level++) {
+      // The lowest level goes first, since the way to it leads through the others.
+      for (let node: Node | null = this.first(level); node; ) {
+        const block = changetype<usize>(node);
+        node = node.next;
+        free(block);
+      }
     }
   }
 
   footprint(): u64 {
     let total: u64 = 0;
-    for (let node: Node | null = this.head; node; node = node.link(0).next) total += footprint(node.block);
+    for (let level: u32 = 0; level < this.levels; level++) {
+      for (let node: Node | null = this.first(level); node; node = node.next) {
+        total += footprint(changetype<usize>(node));
+      }
+    }
     return total;
   }
 
-  @inline private passes(mode: i32, entry: Entry, score: f64, bytes: usize, length: u32): bool {
-    if (mode === BELOW_SCORE) return entry.score < score;
-    if (mode === UP_TO_SCORE) return entry.score <= score;
-    if (mode === UP_TO_MEMBER)
-      return entry.score === score ? memberIsAtMost(entry.member, bytes) : entry.score < score;
-    return compareName(entry.member, bytes, length) < i32(mode === UP_TO_BYTES);
+  /** Gives the node on level 0 that holds the last entry before `place`, or else the first. */
+  private descend(place: Bound): Node {
+    let node = this.head;
+    for (let level = u32(node.level); level > 0; level--) {
+      const index = max<u32>(place.passedIn(node), 1) - 1;
+      step(level).node = node;
+      step(level).index = index;
+      node = node.child(index);
+      node.prefetch();
+    }
+    step(0).node = node;
+    return node;
+  }
+
+  private membersBeforeFound(): u32 {
+    let total: u32 = 0;
+    for (let level = u32(this.head.level); level > 0; level--) {
+      total += step(level).node.membersBefore(step(level).index);
+    }
+    return total;
   }
 
   private addToSpans(change: i32): void {
-    for (let level: u32 = 0; level < this.levels; level++) step(level).node.link(level).span += change;
+    for (let level = u32(this.head.level); level > 0; level--) {
+      const above = step(level);
+      above.node.setSpan(above.index, above.node.span(above.index) + change);
+    }
     this.count += change;
   }
 
-  private resizeHead(block: usize, capacity: u32): void {
-    const head = nodeIn(block, capacity, heightFor(capacity));
-    if (this.levels) {
-      head.append(this.head, 0, this.count);
-      free(this.head.block);
+  /** One step towards room in the node last found. Each leaves a whole list, in case the next fails. */
+  private makeRoom(): void {
+    const head = this.head;
+    let level: u32 = 0;
+    while (level < u32(head.level) && step(level + 1).node.isFull) level++;
+    if (level < u32(head.level)) {
+      split(level);
+    } else if (u32(head.capacity) < WIDEST_NODE) {
+      this.moveHead(newNode(u32(head.capacity) * 2, level));
+    } else {
+      this.head = newNode(NARROWEST_NODE, level + 1);
+      this.head.count = 1;
+      this.head.describe(0, head);
     }
-    head.link(0).span = this.count;
-    this.head = head;
-    this.levels = 1;
   }
 
-  private narrowHead(): void {
+  private moveHead(node: Node): void {
+    node.take(0, this.head, 0, this.head.count);
+    free(changetype<usize>(this.head));
+    this.head = node;
+  }
+
+  private shrinkHead(): void {
+    while (this.head.level && this.head.count === 1) {
+      const dropped = this.head;
+      this.head = dropped.child(0);
+      free(changetype<usize>(dropped));
+    }
     const capacity = u32(this.head.capacity) >> 1;
-    if (capacity < NARROWEST_NODE || this.count * 2 >= capacity) return;
-    const block = tryAllocateUnmetered(nodeBytes(capacity, 1));
-    if (block) this.resizeHead(block, capacity);
-  }
-
-  /** Widens or splits the path's node, which is full and is about to get an entry at `index`. */
-  private makeRoom(index: u32): void {
-    const node = step(0).node;
-    if (u32(node.capacity) < WIDEST_NODE) {
-      const capacity = u32(node.capacity) * 2;
-      this.resizeHead(allocate(nodeBytes(capacity, heightFor(capacity))), capacity);
-      return;
-    }
-    const height = min(TALLEST_NODE, 1 + (ctz(random()) >> 1));
-    const sibling = nodeIn(allocate(nodeBytes(WIDEST_NODE, height)), WIDEST_NODE, height);
-    // Rising scores, such as times, would leave every node half empty.
-    const kept = index === WIDEST_NODE && !node.link(0).next ? WIDEST_NODE - 1 : WIDEST_NODE / 2;
-    sibling.append(node, kept, WIDEST_NODE - kept);
-    node.count = u16(kept);
-
-    for (; this.levels < height; this.levels++) {
-      step(this.levels).node = this.head;
-      step(this.levels).rank = 0;
-      this.head.link(this.levels).span = this.count;
-    }
-    const start = step(0).rank + kept;
-    for (let level: u32 = 0; level < height; level++) {
-      const before = step(level).node.link(level);
-      const distance = start - step(level).rank;
-      sibling.link(level).next = before.next;
-      sibling.link(level).span = before.span - distance;
-      before.next = sibling;
-      before.span = distance;
-    }
-  }
-
-  /** Moves the first `count` entries of `next` to the path's node, and drops `next` if that empties it. */
-  private pull(next: Node, count: u32): void {
-    step(0).node.append(next, 0, count);
-    next.shift(count, -i32(count));
-    for (let level: u32 = 0; level < u32(next.height); level++) {
-      const before = step(level).node.link(level);
-      const moved = next.count ? count : next.link(level).span;
-      before.span += moved;
-      next.link(level).span -= moved;
-      if (!next.count) before.next = next.link(level).next;
-    }
-    if (!next.count) free(next.block);
+    if (capacity < NARROWEST_NODE || u32(this.head.count) * 2 >= capacity) return;
+    const block = tryAllocateUnmetered(nodeBytes(capacity, this.head.level));
+    if (block) this.moveHead(nodeIn(block, capacity, this.head.level));
   }
 }

@@ -138,5 +138,5 @@ export function hashSchedule(cell: Cell): void {
     appointment.queue = queue;
     appointment.slot = 0;
   }
-  queue.schedule(i64(deadlines.list.head.entry(0).score), cell, appointment.slotAddress);
+  queue.schedule(i64(deadlines.list.first(0).score(0)), cell, appointment.slotAddress);
 }

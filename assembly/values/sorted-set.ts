@@ -5,8 +5,9 @@ import { hashBytes } from "../hash";
 import { record, reserveEntries, SCORE_PUT } from "../journal";
 import { free } from "../memory";
 import { newName } from "../name";
+import { bound } from "../skiplist/bound";
 import { Node } from "../skiplist/node";
-import { BELOW_BYTES, BELOW_SCORE, Skiplist, step, UP_TO_BYTES, UP_TO_SCORE } from "../skiplist/skiplist";
+import { Skiplist } from "../skiplist/skiplist";
 import { IGNORE_ORDER, newTable, Table } from "../table/table";
 import { clearOutput, emit } from "../workspace";
 
@@ -69,26 +70,25 @@ export function sortedSetRemove(set: SortedSet, bytes: usize, length: u32): bool
 }
 
 export function sortedSetRank(set: SortedSet, member: usize): u32 {
-  return set.list.countUpTo(scoreOf(member), member) - 1;
+  return set.list.rank(scoreOf(member), member);
 }
 
 /** How many members score below `score`, or no more than it if `inclusive`. */
 export function sortedSetCountToScore(set: SortedSet, score: f64, inclusive: bool): u32 {
-  if (!set.list.count) return 0;
-  return inclusive ? set.list.search(UP_TO_SCORE, score, 0, 0) : set.list.search(BELOW_SCORE, score, 0, 0);
+  return set.list.countTo(bound.atScore(score, inclusive));
 }
 
 /** The same by bytes, for sets whose scores are all equal. */
 export function sortedSetCountToBytes(set: SortedSet, bytes: usize, length: u32, inclusive: bool): u32 {
-  return set.list.search(inclusive ? UP_TO_BYTES : BELOW_BYTES, 0, bytes, length);
+  return set.list.countTo(bound.atBytes(bytes, length, inclusive));
 }
 
-/** Outputs `count` members from `rank` on. */
+/** Outputs `count` members from `rank` on, which exists. */
 export function sortedSetRange(set: SortedSet, rank: u32, count: u32): void {
   clearOutput();
   let index = set.list.seek(rank);
-  for (let node: Node | null = step(0).node; node && count; node = node.link(0).next) {
-    for (; index < u32(node.count) && count; index++, count--) emit(node.entry(index).member);
+  for (let node: Node | null = set.list.found; node && count; node = node.next) {
+    for (; index < u32(node.count) && count; index++, count--) emit(node.member(index));
     index = 0;
   }
 }
@@ -96,10 +96,10 @@ export function sortedSetRange(set: SortedSet, rank: u32, count: u32): void {
 export function sortedSetRemoveRange(set: SortedSet, rank: u32, count: u32): void {
   while (count) {
     const index = set.list.seek(rank);
-    const node = step(0).node;
+    const node = set.list.found;
     const taken = min(count, u32(node.count) - index);
     for (let at = index; at < index + taken; at++) {
-      const member = node.entry(at).member;
+      const member = node.member(at);
       set.remove(set.slotOf(member));
       free(member - SCORE_BYTES);
     }

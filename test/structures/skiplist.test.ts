@@ -19,7 +19,8 @@ const NAMES = [
 const step = fc.record({
   action: fc.constantFrom("add", "add", "increment", "remove", "cut"),
   first: fc.nat(1500),
-  count: fc.constantFrom(1, 3, 17, 63, 65, 130, 1500),
+  // The largest makes three levels.
+  count: fc.constantFrom(1, 3, 17, 63, 65, 130, 1500, 5000),
   scores: fc.constantFrom(...Object.keys(SCORES)),
 });
 
