@@ -4,6 +4,7 @@ export { seed } from "./hash";
 export { sketchEstimate, unionEstimate } from "./hll/estimate";
 export {
   sketchAdd,
+  sketchAddRun,
   sketchCacheCount,
   sketchCachedCount,
   sketchIsDense,
@@ -12,6 +13,7 @@ export {
   sketchReserve,
   union,
   unionAdd,
+  unionAddFour,
   unionClear,
   unionStore,
 } from "./hll/sketch";
@@ -39,6 +41,7 @@ export {
   queueRandom,
 } from "./keyspace/keyspace";
 export { secure, setLimit, usedBytes } from "./memory";
+export { joinAsciiNames } from "./runs";
 export * from "./table/browse";
 export {
   hashDeadlines,
@@ -58,7 +61,8 @@ export {
   listReplace,
   listTrim,
 } from "./values/list";
-export { setAdd, setAddInteger, setFilter, setHas, setRemove } from "./values/set";
+export { setAdd, setAddInteger, setAddRun, setHas, setRemove } from "./values/set";
+export { setFilter } from "./values/set-filter";
 export {
   sortedSetCountToBytes,
   sortedSetCountToScore,
@@ -67,6 +71,7 @@ export {
   sortedSetRank,
   sortedSetRemove,
   sortedSetRemoveRange,
+  sortedSetRescore,
 } from "./values/sorted-set";
 export { borrow, firstStage, output, secondStage, unfinished } from "./workspace";
 export { xxh3 } from "./xxh3";

@@ -6,7 +6,7 @@
 
 import { LONG_NAME } from "../src/wasm/layout";
 import { loadTail } from "./hash";
-import { allocate } from "./memory";
+import { allocate, prefetch } from "./memory";
 
 export function nameLength(name: usize): u32 {
   const first = u32(load<u8>(name));
@@ -19,6 +19,12 @@ export function nameBytes(name: usize): usize {
 
 export function nameEnd(name: usize): usize {
   return nameBytes(name) + nameLength(name);
+}
+
+/** Twice, since even a short name often crosses into the next cache line. */
+export function prefetchName(name: usize): void {
+  prefetch(name);
+  prefetch(name + 16);
 }
 
 // memory.copy is a call out of wasm, which costs more than a short string's bytes.

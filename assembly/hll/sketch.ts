@@ -7,6 +7,8 @@
 
 import { REGISTER_COUNT } from "../../src/wasm/layout";
 import { allocate, allocateZeroed, footprint, free, relocate } from "../memory";
+import { runWord } from "../runs";
+import { firstStage } from "../workspace";
 import { murmur } from "./murmur";
 
 export const INDEX_BITS: u64 = 14;
@@ -116,6 +118,15 @@ export function sketchAdd(sketch: Sketch, bytes: usize, length: u32): bool {
   return sketch.add(bytes, length);
 }
 
+/** Room for them all is reserved. */
+export function sketchAddRun(sketch: Sketch, count: u32): bool {
+  let rose = false;
+  for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
+    if (sketch.add(bytes, runWord(index))) rose = true;
+  }
+  return rose;
+}
+
 export function sketchCachedCount(sketch: Sketch): u64 {
   return sketch.cachedCount;
 }
@@ -142,6 +153,22 @@ export function unionClear(): void {
 
 export function unionAdd(sketch: Sketch): void {
   sketch.mergeInto(union);
+}
+
+/** One pass for four dense sketches saves most of the loads and stores of the union itself. */
+export function unionAddFour(a: Sketch, b: Sketch, c: Sketch, d: Sketch): void {
+  if (!(a.isDense && b.isDense && c.isDense && d.isDense)) {
+    unionAdd(a);
+    unionAdd(b);
+    unionAdd(c);
+    unionAdd(d);
+    return;
+  }
+  for (let at: usize = 0, w = a.data, x = b.data, y = c.data, z = d.data; at < REGISTERS; at += 16) {
+    const left = i8x16.max_u(v128.load(w + at), v128.load(x + at));
+    const right = i8x16.max_u(v128.load(y + at), v128.load(z + at));
+    v128.store(union + at, i8x16.max_u(v128.load(union + at), i8x16.max_u(left, right)));
+  }
 }
 
 /** Raises an empty sketch's registers to the union's. */

@@ -1,6 +1,6 @@
 // The place that a search looks for, and how many of a node's entries lie before it.
 
-import { compareName, nameBytes, nameLength, prefixOf } from "../name";
+import { compareName, nameBytes, nameLength, prefetchName, prefixOf } from "../name";
 import { Node } from "./node";
 
 const BELOW_SCORE: u8 = 0;
@@ -59,6 +59,9 @@ export class Bound {
   private passedByBytes(node: Node, start: u32, end: u32): u32 {
     while (start < end) {
       const stride = (end - start + PROBES_A_ROUND - 1) / PROBES_A_ROUND;
+      for (let index = start + stride - 1; index < end && !node.level; index += stride) {
+        prefetchName(node.member(index));
+      }
       let passed: u32 = 0;
       for (let index = start + stride - 1; index < end; index += stride) {
         passed += u32(node.level ? this.passesPrefix(node, index) : this.passes(node.member(index)));

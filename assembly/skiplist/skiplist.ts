@@ -135,8 +135,12 @@ export class Skiplist {
   /** Does nothing if the entry is not there. Never fails. */
   remove(score: f64, member: usize): void {
     if (!this.count) return;
-    const index = this.descend(bound.justAfter(score, member)).indexOf(member);
-    if (index < u32(this.found.count)) this.cut(index, 1);
+    const place = bound.justAfter(score, member);
+    const node = this.descend(place);
+    const index = node.indexOf(member);
+    if (index >= u32(node.count)) return;
+    // A member that is being rescored is here twice.
+    this.cut(node.score(index) === score ? index : place.passedIn(node) - 1, 1);
   }
 
   /** Removes `count` entries from `index` on in the node last found. Never fails. */

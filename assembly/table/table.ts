@@ -10,7 +10,7 @@
 
 import { hashBytes, random } from "../hash";
 import { full } from "../host";
-import { allocate, footprint, free, relocate, tryAllocate, tryAllocateUnmetered } from "../memory";
+import { allocate, footprint, free, prefetch, relocate, tryAllocate, tryAllocateUnmetered } from "../memory";
 import { nameBytes, nameEquals, nameLength } from "../name";
 import { roomyCapacity, Segment, SLOT_BYTES, Slot, slotBytes } from "./segment";
 
@@ -75,6 +75,23 @@ export class Table extends Segment {
       if (slot.hash === hash && nameEquals(slot.name, bytes, length)) return slot;
     }
     return changetype<Slot>(missingSlot);
+  }
+
+  /** Starts to fetch the slot where a search for this hash begins. */
+  @inline prefetchSlot(hash: u32): void {
+    if (this.isOrdered) return;
+    const salted = hash * this.salt;
+    const segment = this.segmentOf(salted);
+    prefetch(changetype<usize>(segment.slot(segment.home(salted, this.shift))));
+  }
+
+  /** The first name that a search for this hash would compare, or 0 if it would find nothing. */
+  @inline candidate(hash: u32): usize {
+    const salted = hash * this.salt;
+    const segment = this.segmentOf(salted);
+    let index = segment.home(salted, this.shift);
+    while (segment.slot(index).name && segment.slot(index).hash !== salted) index = segment.after(index);
+    return segment.slot(index).name;
   }
 
   @inline find(bytes: usize, length: u32): Slot {

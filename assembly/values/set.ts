@@ -1,21 +1,23 @@
 // A set: a bitset while every member is the plain decimal text of a 32-bit unsigned integer, else a table.
 
-import { INTEGER_SET, TABLE_SET } from "../../src/wasm/layout";
+import { INTEGER_SET, LONGEST_RUN, TABLE_SET } from "../../src/wasm/layout";
 import { bitsetAdd } from "../bitset/api";
 import { Bitset, NOT_FOUND } from "../bitset/bitset";
 import { hashBytes } from "../hash";
 import { MEMBER_PUT, record, reserveEntries } from "../journal";
 import { Cell, cellMove, newDraft } from "../keyspace/cell";
-import { free, secure } from "../memory";
-import { nameBytes, nameLength, newName } from "../name";
+import { free } from "../memory";
+import { newName } from "../name";
+import { runWord } from "../runs";
 import { Table } from "../table/table";
+import { firstStage } from "../workspace";
+import { setFilter } from "./set-filter";
 
 /** Up to this many members, Redis replies in order of arrival, and so do we. */
 const KEEP_ORDER: u32 = 128;
-/** The smallest block, and a slot in the fullest table. */
-const LEAST_BYTES_A_MEMBER: f64 = 26;
 const MOST_DIGITS: u32 = 10;
-const digits = memory.data(MOST_DIGITS + 16);
+export const digits = memory.data(MOST_DIGITS + 16);
+const runHashes = memory.data(LONGEST_RUN * 4, 4);
 
 function parseInteger(bytes: usize, length: u32): i64 {
   if (!length || length > MOST_DIGITS || (length > 1 && load<u8>(bytes) === 0x30)) return NOT_FOUND;
@@ -29,14 +31,14 @@ function parseInteger(bytes: usize, length: u32): i64 {
 }
 
 /** Writes `digits` and gives their number. */
-function printInteger(value: u32): u32 {
+export function printInteger(value: u32): u32 {
   let length: u32 = 1;
   for (let rest = value; rest >= 10; rest /= 10) length++;
   for (let index = length; index > 0; value /= 10) store<u8>(digits + --index, 0x30 + (value % 10));
   return length;
 }
 
-function addToTable(table: Table, hash: u32, bytes: usize, length: u32): bool {
+export function addToTable(table: Table, hash: u32, bytes: usize, length: u32): bool {
   if (table.lookUp(hash, bytes, length).name) return false;
   reserveEntries(1);
   table.reserve(hash, KEEP_ORDER);
@@ -63,6 +65,25 @@ export function setAdd(cell: Cell, bytes: usize, length: u32): bool {
   return addToTable(changetype<Table>(cell.root), hashBytes(bytes, length), bytes, length);
 }
 
+/** Gives how many were new. */
+export function setAddRun(cell: Cell, count: u32): u32 {
+  const table = cell.encoding === TABLE_SET ? changetype<Table>(cell.root) : null;
+  let added: u32 = 0;
+  if (table) {
+    // Fetching every slot first lets the cache misses overlap.
+    for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
+      store<u32>(runHashes + (index << 2), hashBytes(bytes, runWord(index)));
+    }
+    for (let index: u32 = 0; index < count; index++) table.prefetchSlot(load<u32>(runHashes + (index << 2)));
+  }
+  for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
+    const length = runWord(index);
+    const hash = load<u32>(runHashes + (index << 2));
+    added += u32(table ? addToTable(table, hash, bytes, length) : setAdd(cell, bytes, length));
+  }
+  return added;
+}
+
 export function setHas(cell: Cell, bytes: usize, length: u32): bool {
   if (cell.encoding === TABLE_SET) return changetype<Table>(cell.root).find(bytes, length).name !== 0;
   const value = parseInteger(bytes, length);
@@ -81,83 +102,4 @@ export function setRemove(cell: Cell, bytes: usize, length: u32): bool {
   table.remove(slot);
   free(member);
   return true;
-}
-
-/** The inverse of an odd number modulo 2^32, by Newton's method. */
-function inverse(odd: u32): u32 {
-  let guess = odd;
-  for (let round = 0; round < 4; round++) guess *= 2 - odd * guess;
-  return guess;
-}
-
-function filterIntegers(
-  into: Cell | null,
-  source: Bitset,
-  other: Cell | null,
-  keepShared: bool,
-  enough: u64,
-): u64 {
-  if (into && into.encoding === TABLE_SET && !other) {
-    secure((f64(source.count) - f64(changetype<Table>(into.root).count)) * LEAST_BYTES_A_MEMBER);
-  }
-  let kept: u64 = 0;
-  for (let value = source.next(0, true); value !== NOT_FOUND && kept < enough; ) {
-    if (!other || setHas(other, digits, printInteger(u32(value))) === keepShared) {
-      if (into) setAddInteger(into, u32(value));
-      kept++;
-    }
-    value = value === i64(u32.MAX_VALUE) ? NOT_FOUND : source.next(u32(value) + 1, true);
-  }
-  return kept;
-}
-
-function filterTable(
-  into: Cell | null,
-  source: Table,
-  other: Cell | null,
-  keepShared: bool,
-  enough: u64,
-): u64 {
-  // Taking the salt out of a stored hash is far cheaper than hashing again.
-  const unsalt = inverse(source.salt);
-  let kept: u64 = 0;
-  for (let index: u32 = 0; index < source.segmentCount; index++) {
-    const segment = source.segment(index);
-    for (let at: u32 = 0; at < segment.capacity && kept < enough; at++) {
-      const member = segment.slot(at).name;
-      if (!member) continue;
-      const hash = segment.slot(at).hash * unsalt;
-      const bytes = nameBytes(member);
-      const length = nameLength(member);
-      if (other) {
-        const isShared =
-          other.encoding === TABLE_SET
-            ? changetype<Table>(other.root).lookUp(hash, bytes, length).name !== 0
-            : setHas(other, bytes, length);
-        if (isShared !== keepShared) continue;
-      }
-      if (into && into.encoding === TABLE_SET) addToTable(changetype<Table>(into.root), hash, bytes, length);
-      else if (into) setAdd(into, bytes, length);
-      kept++;
-    }
-  }
-  return kept;
-}
-
-/**
- * Counts, up to `enough`, the members of `source` that `other` has (`keepShared`) or lacks, and adds them
- * to `into`. With no `other`, every member counts.
- */
-export function setFilter(
-  into: Cell | null,
-  source: Cell,
-  other: Cell | null,
-  keepShared: bool,
-  enough: f64,
-): f64 {
-  return f64(
-    source.encoding === INTEGER_SET
-      ? filterIntegers(into, changetype<Bitset>(source.root), other, keepShared, u64(enough))
-      : filterTable(into, changetype<Table>(source.root), other, keepShared, u64(enough)),
-  );
 }

@@ -60,6 +60,13 @@ export function sortedSetPut(set: SortedSet, bytes: usize, length: u32, score: f
   set.list.insert(score, member);
 }
 
+/** Gives a member another score as a command's last step, so with no journal and no new record. */
+export function sortedSetRescore(set: SortedSet, member: usize, score: f64): void {
+  set.list.insert(score, member);
+  set.list.remove(scoreOf(member), member);
+  store<f64>(member - SCORE_BYTES, score);
+}
+
 export function sortedSetRemove(set: SortedSet, bytes: usize, length: u32): bool {
   const slot = set.find(bytes, length);
   const member = slot.name;

@@ -7,7 +7,7 @@ import { SKETCH_STRING } from "../wasm/layout.js";
 import { repeatsFrom } from "./variadic.js";
 
 const sketchesAt = (db: Database, keys: Args): Sketch[] =>
-  keys.flatMap((key) => db.string(key)?.sketch() ?? []);
+  keys.map((key) => db.string(key)?.sketch()).filter((sketch) => sketch !== undefined);
 
 function pfadd({ db }: Session, args: Args): number {
   const key = args[0];

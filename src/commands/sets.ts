@@ -31,8 +31,7 @@ const createSet = (db: Database, key: Bulk, first: Bulk): SetValue =>
 function sadd({ db }: Session, args: Args): number {
   const key = args[0];
   const set = db.set(key) ?? createSet(db, key, args[1]);
-  let added = 0;
-  for (let at = 1; at < args.length; at++) added += set.add(args[at]);
+  const added = args.length === 2 ? set.add(args[1]) : set.addAll(args, 1);
   if (added > 0) db.changed(key);
   return added;
 }

@@ -2,6 +2,7 @@ import type { Bulk } from "../bytes.js";
 import { replyTooLarge } from "../errors.js";
 import { MAX_REPLY_ELEMENTS } from "../limits.js";
 import { BATCH } from "../wasm/layout.js";
+import { readNames } from "../wasm/runs.js";
 import { Value } from "./value.js";
 
 /** An element's place in its collection, good until the collection changes. */
@@ -35,6 +36,10 @@ export abstract class Collection extends Value {
     return this.core.readName(handle);
   }
 
+  namesAt(handles: readonly Handle[]): Bulk[] {
+    return readNames(this.core, handles);
+  }
+
   /** Not for an empty collection. */
   pick(): Handle {
     return this.core.wasm.tableRandom(this.root) >>> 0;
@@ -57,7 +62,7 @@ export abstract class Collection extends Value {
   }
 
   names(): Bulk[] {
-    return this.handles().map((handle) => this.nameAt(handle));
+    return this.namesAt(this.handles());
   }
 
   /** A cursor is the order's tag and a position in that order. Under another order the scan starts again. */
@@ -97,7 +102,7 @@ export abstract class Collection extends Value {
   }
 
   /** 0 if the name is not in the table. */
-  protected lookUp(name: Bulk): Handle {
+  lookUp(name: Bulk): Handle {
     const { core } = this;
     const length = core.stage(name);
     return core.wasm.tableFind(this.root, core.staged, length) >>> 0;

@@ -1,5 +1,6 @@
 import type { Bulk } from "../bytes.js";
 import { INTEGER_SET, TABLE_SET } from "../wasm/layout.js";
+import { sumInRuns } from "../wasm/runs.js";
 import { Collection, type Handle } from "./collection.js";
 
 const INTEGER_ORDER_TAG = 2;
@@ -39,6 +40,13 @@ export class SetValue extends Collection {
     return core.wasm.setAdd(this.cell, core.staged, length);
   }
 
+  /** Adds `members` from `start` on, and gives how many were new. */
+  addAll(members: readonly Bulk[], start: number): number {
+    const { core, cell } = this;
+    const addRun = (count: number): number => core.wasm.setAddRun(cell, count);
+    return sumInRuns(core, members, start, addRun, (member) => this.add(member));
+  }
+
   has(member: Bulk): boolean {
     const { core } = this;
     if (isUint32(member) && this.isIntegers) return core.wasm.bitsetHas(this.root, member) === 1;
@@ -55,6 +63,10 @@ export class SetValue extends Collection {
 
   override nameAt(handle: Handle): Bulk {
     return this.isIntegers ? handle : super.nameAt(handle);
+  }
+
+  override namesAt(handles: readonly Handle[]): Bulk[] {
+    return this.isIntegers ? [...handles] : super.namesAt(handles);
   }
 
   override pick(): Handle {

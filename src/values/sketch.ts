@@ -2,6 +2,7 @@ import type { Bulk } from "../bytes.js";
 import { ReplyError } from "../reply-error.js";
 import type { Core } from "../wasm/core.js";
 import { REGISTER_COUNT, SKETCH_STRING } from "../wasm/layout.js";
+import { sumInRuns } from "../wasm/runs.js";
 import * as hyll from "./hyll.js";
 import { newDraft, Value } from "./value.js";
 
@@ -14,7 +15,16 @@ const toCount = (estimate: number): number | bigint =>
 
 function loadUnion(core: Core, sketches: readonly Sketch[]): void {
   core.wasm.unionClear();
-  for (const sketch of sketches) core.wasm.unionAdd(sketch.root);
+  let at = 0;
+  for (; at + 4 <= sketches.length; at += 4) {
+    core.wasm.unionAddFour(
+      sketches[at].root,
+      sketches[at + 1].root,
+      sketches[at + 2].root,
+      sketches[at + 3].root,
+    );
+  }
+  for (; at < sketches.length; at++) core.wasm.unionAdd(sketches[at].root);
 }
 
 export function countUnion(core: Core, sketches: readonly Sketch[]): number | bigint {
@@ -59,18 +69,7 @@ export class Sketch extends Value {
 
   /** Adds `elements` from `start` on, and tells whether any register rose. */
   addAll(elements: readonly Bulk[], start: number): boolean {
-    const { core, root } = this;
-    // Registers keep no journal, so everything that can fail comes first.
-    if (elements.length > start + 1) {
-      core.wasm.sketchReserve(root, elements.length - start);
-      core.prepareToStage(elements);
-    }
-    let raised = 0;
-    for (let index = start; index < elements.length; index++) {
-      const length = core.stage(elements[index]);
-      raised |= core.wasm.sketchAdd(root, core.staged, length);
-    }
-    return raised !== 0;
+    return (elements.length === start + 1 ? this.add(elements[start]) : this.addMany(elements, start)) > 0;
   }
 
   /** Counts afresh, and caches the result. */
@@ -89,6 +88,21 @@ export class Sketch extends Value {
       : hyll.encodeSparse(registers, cachedCount);
     if (!sparse) core.wasm.sketchMarkDenseInRedis(root);
     return sparse ?? hyll.encodeDense(registers, cachedCount);
+  }
+
+  private add(element: Bulk): number {
+    const { core } = this;
+    const length = core.stage(element);
+    return core.wasm.sketchAdd(this.root, core.staged, length);
+  }
+
+  private addMany(elements: readonly Bulk[], start: number): number {
+    const { core, root } = this;
+    // Registers keep no journal, so everything that can fail comes first.
+    core.wasm.sketchReserve(root, elements.length - start);
+    core.prepareToStage(elements);
+    const addRun = (count: number): number => core.wasm.sketchAddRun(root, count);
+    return sumInRuns(core, elements, start, addRun, (element) => this.add(element));
   }
 
   private isDenseInRedis(): boolean {

@@ -35,6 +35,11 @@ export class SortedSetValue extends Collection {
     core.wasm.sortedSetPut(this.root, core.staged, length, score);
   }
 
+  /** Changes a member's score in place, so it is a command's last step. */
+  rescore(handle: Handle, score: number): void {
+    this.core.wasm.sortedSetRescore(this.root, handle, score);
+  }
+
   /** Gives 1 if the member was there. */
   remove(member: Bulk): number {
     const { core } = this;
@@ -84,10 +89,12 @@ export class SortedSetValue extends Collection {
 
   /** The members, each followed by its score if `withScores`. */
   entries(handles: readonly Handle[], withScores: boolean): Bulk[] {
-    const entries: Bulk[] = [];
-    for (const handle of handles) {
-      entries.push(this.nameAt(handle));
-      if (withScores) entries.push(this.scoreAt(handle));
+    const names = this.namesAt(handles);
+    if (!withScores) return names;
+    const entries = new Array<Bulk>(2 * names.length);
+    for (let at = 0; at < names.length; at++) {
+      entries[2 * at] = names[at];
+      entries[2 * at + 1] = this.scoreAt(handles[at]);
     }
     return entries;
   }

@@ -3,7 +3,7 @@ import { stringTooLong, textTooLong } from "../errors.js";
 import { MAX_DATA_BYTES, MAX_STRING_BYTES, MAX_TEXT_BYTES } from "../limits.js";
 import type { Address, CoreExports } from "./exports.js";
 import { instantiate } from "./instantiate.js";
-import { LONG_NAME, STAGE_BYTES } from "./layout.js";
+import { LONG_NAME, SHORT_TEXT, STAGE_BYTES } from "./layout.js";
 
 /** Thrown through the core when an allocation does not fit. Not an Error, which would record a stack. */
 export class MemoryFull {
@@ -13,8 +13,6 @@ export class MemoryFull {
 /** Thrown when a command has read more out of linear memory than `readAllowance`. */
 export class ReadTooLarge {}
 
-/** Up to this length, a loop over characters beats TextEncoder and TextDecoder. */
-const SHORT_TEXT = 64;
 const MAX_UTF8_BYTES_A_UNIT = 3;
 
 const charCodes = Array.from({ length: SHORT_TEXT + 1 }, (_, length) => Array.from({ length }, () => 0));

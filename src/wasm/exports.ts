@@ -20,6 +20,7 @@ export interface CoreExports {
   commit(): void;
   rollBack(): void;
   finish(): void;
+  joinAsciiNames(count: number): number;
   xxh3(bytes: Address, length: number): bigint;
 
   keyTable(keyspace: number): Address;
@@ -72,6 +73,7 @@ export interface CoreExports {
 
   sketchReserve(sketch: Address, count: number): void;
   sketchAdd(sketch: Address, bytes: Address, length: number): Flag;
+  sketchAddRun(sketch: Address, count: number): Flag;
   sketchEstimate(sketch: Address): number;
   sketchCachedCount(sketch: Address): bigint;
   sketchCacheCount(sketch: Address, count: bigint): void;
@@ -80,16 +82,19 @@ export interface CoreExports {
   sketchMarkDenseInRedis(sketch: Address): void;
   unionClear(): void;
   unionAdd(sketch: Address): void;
+  unionAddFour(a: Address, b: Address, c: Address, d: Address): void;
   unionStore(sketch: Address): void;
   unionEstimate(): number;
 
   setAdd(cell: Address, bytes: Address, length: number): Flag;
   setAddInteger(cell: Address, value: number): Flag;
+  setAddRun(cell: Address, count: number): number;
   setHas(cell: Address, bytes: Address, length: number): Flag;
   setRemove(cell: Address, bytes: Address, length: number): Flag;
   setFilter(into: Address, source: Address, other: Address, keepShared: boolean, enough: number): number;
 
   sortedSetPut(set: Address, bytes: Address, length: number, score: number): void;
+  sortedSetRescore(set: Address, member: Address, score: number): void;
   sortedSetRemove(set: Address, bytes: Address, length: number): Flag;
   sortedSetRank(set: Address, member: Address): number;
   sortedSetCountToScore(set: Address, score: number, inclusive: boolean): number;

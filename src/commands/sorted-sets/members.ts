@@ -53,7 +53,8 @@ function add({ db }: Session, args: Args, given: number): number | null {
   let lastScore: number | null = null;
   for (let at = start; at < args.length; at += 2) {
     const member = args[at + 1];
-    const old = set.score(member);
+    const handle = set.lookUp(member);
+    const old = handle === 0 ? undefined : set.scoreAt(handle);
     if (options & (old === undefined ? XX : NX)) continue;
     const score = options & INCR && old !== undefined ? old + float(args[at]) : float(args[at]);
     if (Number.isNaN(score)) throw error("resulting score is not a number (NaN)");
@@ -61,7 +62,8 @@ function add({ db }: Session, args: Args, given: number): number | null {
     lastScore = score;
     if (score === old) continue;
     // Adding 0 drops the sign of -0, as Redis does in a small set.
-    set.put(member, score + 0);
+    if (handle !== 0 && at + 2 === args.length) set.rescore(handle, score + 0);
+    else set.put(member, score + 0);
     if (old === undefined) added++;
     else updated++;
   }
