@@ -41,7 +41,7 @@ export {
   queueRandom,
 } from "./keyspace/keyspace";
 export { secure, setLimit, usedBytes } from "./memory";
-export { joinAsciiNames } from "./runs";
+export { joinAsciiNames, tableFindRun } from "./runs";
 export * from "./table/browse";
 export {
   hashDeadlines,

@@ -1,13 +1,42 @@
 // A run is many strings that pass between host and core at once: their bytes back to back in the first
 // stage, and a 32-bit word for each in the second.
 
-import { SHORT_TEXT } from "../src/wasm/layout";
-import { copyBytes, nameBytes, nameLength } from "./name";
-import { firstStage, secondStage } from "./workspace";
+import { LONGEST_RUN, SHORT_TEXT } from "../src/wasm/layout";
+import { hashBytes } from "./hash";
+import { copyBytes, nameBytes, nameLength, prefetchName } from "./name";
+import { Table } from "./table/table";
+import { clearOutput, emit, emitted, firstStage, secondStage } from "./workspace";
+
+const hashes = memory.data(LONGEST_RUN * 4, 4);
 
 /** A string's length on the way in, and its name on the way out. */
 export function runWord(index: u32): u32 {
   return load<u32>(secondStage + (index << 2));
+}
+
+/** Good after `prefetchRun`. */
+export function runHash(index: u32): u32 {
+  return load<u32>(hashes + (index << 2));
+}
+
+/** Hashes the strings and starts to fetch their slots, so that the cache misses overlap. */
+export function prefetchRun(table: Table, count: u32): void {
+  for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
+    store<u32>(hashes + (index << 2), hashBytes(bytes, runWord(index)));
+  }
+  for (let index: u32 = 0; index < count; index++) table.prefetchSlot(runHash(index));
+}
+
+/** Outputs each string's name in the table, or 0. */
+export function tableFindRun(table: Table, count: u32): void {
+  prefetchRun(table, count);
+  clearOutput();
+  for (let index: u32 = 0; index < count && !table.isOrdered; index++) emit(table.candidate(runHash(index)));
+  for (let index: u32 = 0; index < count && !table.isOrdered; index++) prefetchName(emitted(index));
+  clearOutput();
+  for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
+    emit(table.lookUp(runHash(index), bytes, runWord(index)).name);
+  }
 }
 
 /** Gives the length of the run, or -1 unless every name is short and ASCII. */

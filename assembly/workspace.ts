@@ -33,6 +33,10 @@ export function emit(value: usize): void {
   store<usize>(output + (count << 2), value);
 }
 
+export function emitted(index: u32): usize {
+  return load<usize>(output + (index << 2), 4);
+}
+
 /** Lends a block until the command ends. It does not count against the limit. */
 export function borrow(bytes: u32): usize {
   const loan = tryAllocateUnmetered(u64(bytes) + offsetof<Loan>());

@@ -1,6 +1,6 @@
 // A set: a bitset while every member is the plain decimal text of a 32-bit unsigned integer, else a table.
 
-import { INTEGER_SET, LONGEST_RUN, TABLE_SET } from "../../src/wasm/layout";
+import { INTEGER_SET, TABLE_SET } from "../../src/wasm/layout";
 import { bitsetAdd } from "../bitset/api";
 import { Bitset, NOT_FOUND } from "../bitset/bitset";
 import { hashBytes } from "../hash";
@@ -8,7 +8,7 @@ import { MEMBER_PUT, record, reserveEntries } from "../journal";
 import { Cell, cellMove, newDraft } from "../keyspace/cell";
 import { free } from "../memory";
 import { newName } from "../name";
-import { runWord } from "../runs";
+import { prefetchRun, runHash, runWord } from "../runs";
 import { Table } from "../table/table";
 import { firstStage } from "../workspace";
 import { setFilter } from "./set-filter";
@@ -17,7 +17,6 @@ import { setFilter } from "./set-filter";
 const KEEP_ORDER: u32 = 128;
 const MOST_DIGITS: u32 = 10;
 export const digits = memory.data(MOST_DIGITS + 16);
-const runHashes = memory.data(LONGEST_RUN * 4, 4);
 
 function parseInteger(bytes: usize, length: u32): i64 {
   if (!length || length > MOST_DIGITS || (length > 1 && load<u8>(bytes) === 0x30)) return NOT_FOUND;
@@ -69,17 +68,10 @@ export function setAdd(cell: Cell, bytes: usize, length: u32): bool {
 export function setAddRun(cell: Cell, count: u32): u32 {
   const table = cell.encoding === TABLE_SET ? changetype<Table>(cell.root) : null;
   let added: u32 = 0;
-  if (table) {
-    // Fetching every slot first lets the cache misses overlap.
-    for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
-      store<u32>(runHashes + (index << 2), hashBytes(bytes, runWord(index)));
-    }
-    for (let index: u32 = 0; index < count; index++) table.prefetchSlot(load<u32>(runHashes + (index << 2)));
-  }
+  if (table) prefetchRun(table, count);
   for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
     const length = runWord(index);
-    const hash = load<u32>(runHashes + (index << 2));
-    added += u32(table ? addToTable(table, hash, bytes, length) : setAdd(cell, bytes, length));
+    added += u32(table ? addToTable(table, runHash(index), bytes, length) : setAdd(cell, bytes, length));
   }
   return added;
 }

@@ -9,12 +9,6 @@ import { ShardWrite } from "./shard-write.js";
 
 const IDS_A_LOOKUP = 10_000;
 
-/** `array` with room for `length` entries, the new ones holding `fill`. */
-function padded(array: number[], length: number, fill: number): number[] {
-  while (array.length < length) array.push(fill);
-  return array;
-}
-
 /**
  * Turns batches into one transaction a shard. It remembers the offsets of the ids in its roster, and lives
  * no longer than one call, so a store that was emptied in between never gets an old offset.
@@ -23,21 +17,21 @@ export class BatchWriter {
   readonly users: Roster;
   readonly items: Roster;
   readonly #space: Namespace;
-  // Each of these is indexed by roster number. The last two are blank between uses.
-  readonly #offsets: number[] = [];
+  // These two are indexed by roster number. The counts are 0 between uses.
+  #offsets = new Uint32Array();
   readonly #itemCounts: number[] = [];
-  readonly #latestTimes: number[] = [];
+  #offsetsKnown = 0;
 
-  constructor(space: Namespace) {
+  constructor(space: Namespace, remembersUsers: boolean) {
     this.#space = space;
-    this.users = new Roster(space.shards.length);
-    this.items = new Roster(space.shards.length);
+    this.users = new Roster(space.shards.length, remembersUsers);
+    this.items = new Roster(space.shards.length, true);
   }
 
   async write(batch: Batch): Promise<void> {
     const space = this.#space;
     await space.open("write");
-    if (space.counting === "bitmap") await this.#learnOffsets();
+    if (space.counting === "bitmap") await this.#learnOffsets(this.users.names.length);
 
     const now = space.now();
     const oldest = space.oldestKeptDay(now);
@@ -74,7 +68,8 @@ export class BatchWriter {
 
   #addItems(writes: ShardWrite[], day: number, items: number[]): void {
     const { names } = this.items;
-    const counts = padded(this.#itemCounts, names.length, 0);
+    const counts = this.#itemCounts;
+    while (counts.length < names.length) counts.push(0);
     const distinct: number[] = [];
     for (const item of items) if (counts[item]++ === 0) distinct.push(item);
     this.items.byShard(distinct).forEach((numbers, shard) => {
@@ -88,20 +83,26 @@ export class BatchWriter {
     });
   }
 
-  async #learnOffsets(): Promise<void> {
+  async #learnOffsets(usersSoFar: number): Promise<void> {
     const { names } = this.users;
-    const known = this.#offsets.length;
-    const unknown = Array.from({ length: names.length - known }, (_, i) => known + i);
-    padded(this.#offsets, names.length, 0);
-    const learn = async (users: number[], shard: number): Promise<void> => {
-      for (let start = 0; start < users.length; start += IDS_A_LOOKUP) {
-        const some = users.slice(start, start + IDS_A_LOOKUP);
-        const ids = some.map((user) => names[user]);
-        const offsets = await offsetsOf(this.#space, this.#space.shards[shard], ids);
-        for (let i = 0; i < some.length; i++) this.#offsets[some[i]] = offsets[i];
-      }
+    const known = this.#offsetsKnown;
+    if (usersSoFar > this.#offsets.length) {
+      const grown = new Uint32Array(Math.max(usersSoFar, 2 * known));
+      grown.set(this.#offsets);
+      this.#offsets = grown;
+    }
+    const learn = async ([shard, users]: [number, number[]]): Promise<void> => {
+      const ids = users.map((user) => names[user]);
+      const offsets = await offsetsOf(this.#space, this.#space.shards[shard], ids);
+      for (let i = 0; i < users.length; i++) this.#offsets[users[i]] = offsets[i];
     };
-    await allFinished(Array.from(this.users.byShard(unknown), ([shard, users]) => learn(users, shard)));
+    const step = IDS_A_LOOKUP * this.#space.shards.length;
+    for (let start = known; start < usersSoFar; start += step) {
+      const unknown: number[] = [];
+      for (let user = start; user < Math.min(usersSoFar, start + step); user++) unknown.push(user);
+      await allFinished(Array.from(this.users.byShard(unknown), learn));
+    }
+    this.#offsetsKnown = usersSoFar;
   }
 
   #addUsers(key: string, users: number[]): Command {
@@ -119,22 +120,20 @@ export class BatchWriter {
   /** For each shard: every time that is still ahead, and each user's latest that is not. */
   #sightings({ seenUsers, seenTimes }: Batch, now: number): Sighting[][] {
     const { names } = this.users;
-    const latest = padded(this.#latestTimes, names.length, -Infinity);
     const sightings = this.#space.shards.map((): Sighting[] => []);
-    const distinct: number[] = [];
+    const latest = new Map<string, Sighting>();
     for (let i = 0; i < seenUsers.length; i++) {
-      const user = seenUsers[i];
+      const name = names[seenUsers[i]];
       const time = seenTimes[i];
       if (Math.abs(time - now) > PRESENCE_HORIZON) continue;
-      if (time > now) sightings[this.users.shardOf(user)].push([names[user], time]);
-      else if (time > latest[user]) {
-        if (latest[user] === -Infinity) distinct.push(user);
-        latest[user] = time;
+      const earlier = time > now ? undefined : latest.get(name);
+      if (earlier) {
+        earlier[1] = Math.max(earlier[1], time);
+        continue;
       }
-    }
-    for (const user of distinct) {
-      sightings[this.users.shardOf(user)].push([names[user], latest[user]]);
-      latest[user] = -Infinity;
+      const sighting: Sighting = [name, time];
+      sightings[this.users.shardOf(seenUsers[i])].push(sighting);
+      if (time <= now) latest.set(name, sighting);
     }
     return sightings;
   }

@@ -2,29 +2,38 @@ import type { ShardKeys } from "./keys.js";
 import type { Namespace } from "./namespace.js";
 import type { Command } from "./port.js";
 
+async function lookUp(space: Namespace, shard: ShardKeys, ids: string[]): Promise<unknown[]> {
+  const [offsets] = await space.run(shard, [["hmget", shard.ids, ids]]);
+  return offsets as unknown[];
+}
+
 /**
- * The bit offset of each id, giving new ids the next free ones.
+ * Gives distinct new ids the next free offsets.
  *
  * INCRBY reserves offsets that no other writer gets, and HSETNX decides between writers that meet the same
  * id. The loser takes the winner's offset; its own stays unused, which costs one bit and changes no count.
  */
-export async function offsetsOf(space: Namespace, shard: ShardKeys, ids: string[]): Promise<number[]> {
-  const lookUp = async (wanted: string[]) =>
-    (await space.run(shard, [["hmget", shard.ids, wanted]]))[0] as unknown[];
-
-  const offsets = await lookUp(ids);
-  const missing: number[] = [];
-  for (let i = 0; i < ids.length; i++) if (offsets[i] === null) missing.push(i);
-  if (missing.length === 0) return offsets.map(Number);
-
-  const [end] = await space.run(shard, [["incrby", shard.nextOffset, missing.length]]);
-  const start = Number(end) - missing.length;
-  for (let n = 0; n < missing.length; n++) offsets[missing[n]] = start + n;
-  const claims = missing.map((i, n): Command => ["hsetnx", shard.ids, ids[i], start + n]);
+async function enrol(space: Namespace, shard: ShardKeys, ids: string[]): Promise<Map<string, unknown>> {
+  const [end] = await space.run(shard, [["incrby", shard.nextOffset, ids.length]]);
+  const start = Number(end) - ids.length;
+  const offsets = new Map<string, unknown>();
+  const claims = ids.map((id, i): Command => ["hsetnx", shard.ids, id, start + i]);
   const won = await space.run(shard, claims);
+  for (let i = 0; i < ids.length; i++) offsets.set(ids[i], start + i);
 
-  const lost = missing.filter((_, n) => Number(won[n]) === 0);
-  const winners = lost.length > 0 ? await lookUp(lost.map((i) => ids[i])) : [];
-  for (let n = 0; n < lost.length; n++) offsets[lost[n]] = winners[n];
-  return offsets.map(Number);
+  const lost = ids.filter((_, i) => Number(won[i]) === 0);
+  const winners = lost.length > 0 ? await lookUp(space, shard, lost) : [];
+  for (let i = 0; i < lost.length; i++) offsets.set(lost[i], winners[i]);
+  return offsets;
+}
+
+/** The bit offset of each id. An id may come more than once. */
+export async function offsetsOf(space: Namespace, shard: ShardKeys, ids: string[]): Promise<Uint32Array> {
+  const found = await lookUp(space, shard, ids);
+  const missing = new Set<string>();
+  for (let i = 0; i < ids.length; i++) if (found[i] === null) missing.add(ids[i]);
+  const enrolled = missing.size > 0 ? await enrol(space, shard, [...missing]) : undefined;
+  const offsets = new Uint32Array(ids.length);
+  for (let i = 0; i < ids.length; i++) offsets[i] = Number(found[i] ?? enrolled?.get(ids[i]));
+  return offsets;
 }

@@ -1,5 +1,11 @@
 import { Batch } from "./batch.js";
-import { EMBEDDED_BATCH, MAX_REMEMBERED, MAX_WAIT_MS, REMOTE_BATCH } from "./batch-limits.js";
+import {
+  EMBEDDED_BATCH,
+  MAX_REMEMBERED,
+  MAX_WAIT_MS,
+  MOST_CACHED_USERS,
+  REMOTE_BATCH,
+} from "./batch-limits.js";
 import { BatchWriter } from "./batch-writer.js";
 import { checkFields, nameOf, shown } from "./checks.js";
 import { ALL_DAYS, DAY } from "./days.js";
@@ -24,11 +30,12 @@ export class Recorder {
   #writing: Promise<void> = Promise.resolve();
   #onlineSince: number;
   #taken = 0;
+  #remembersUsers = true;
 
   constructor(space: Namespace) {
     this.#space = space;
     this.#batchSize = space.port.embedded ? EMBEDDED_BATCH : REMOTE_BATCH;
-    this.#writer = new BatchWriter(space);
+    this.#writer = new BatchWriter(space, true);
     this.#batch = new Batch(this.#writer.users, this.#writer.items);
     this.#onlineSince = space.now() - PRESENCE_HORIZON;
   }
@@ -117,8 +124,10 @@ export class Recorder {
     const batch = this.#batch;
     const writer = this.#writer;
     if (batch.size === 0) return this.#writing;
-    if (writer.users.names.length + writer.items.names.length > MAX_REMEMBERED) {
-      this.#writer = new BatchWriter(this.#space);
+    const users = writer.users.names.length;
+    if (this.#space.port.embedded && users > MOST_CACHED_USERS) this.#remembersUsers = false;
+    if (!this.#remembersUsers || users + writer.items.names.length > MAX_REMEMBERED) {
+      this.#writer = new BatchWriter(this.#space, this.#remembersUsers);
     }
     this.#batch = new Batch(this.#writer.users, this.#writer.items);
     this.#writing = this.#writing.then(() => writer.write(batch));

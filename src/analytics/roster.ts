@@ -5,18 +5,21 @@ const SHORTEST_VIEW = 13;
 const detached = (name: string): string =>
   name.length < SHORTEST_VIEW ? name : [name[0], name.slice(1)].join("");
 
-/** Numbers the names that one call meets, so that an event costs one lookup and a batch holds only integers. */
+/** Numbers the names that it meets, so that a batch holds only integers. */
 export class Roster {
   readonly names: string[] = [];
   readonly #shards: number[] = [];
-  readonly #numbers = new Map<string, number>();
+  readonly #numbers: Map<string, number> | undefined;
   readonly #shardCount: number;
 
-  constructor(shardCount: number) {
+  /** Unless it `remembers`, a name gets a new number each time. */
+  constructor(shardCount: number, remembers: boolean) {
+    this.#numbers = remembers ? new Map() : undefined;
     this.#shardCount = shardCount;
   }
 
   numberOf(name: string): number {
+    if (!this.#numbers) return this.#add(name);
     return this.#numbers.get(name) ?? this.#add(detached(name));
   }
 
@@ -38,7 +41,7 @@ export class Roster {
 
   #add(name: string): number {
     const number = this.names.push(name) - 1;
-    this.#numbers.set(name, number);
+    this.#numbers?.set(name, number);
     if (this.#shardCount > 1) this.#shards.push(shardOf(name, this.#shardCount));
     return number;
   }

@@ -2,7 +2,7 @@ import type { Bulk } from "../bytes.js";
 import { replyTooLarge } from "../errors.js";
 import { MAX_REPLY_ELEMENTS } from "../limits.js";
 import { BATCH } from "../wasm/layout.js";
-import { readNames } from "../wasm/runs.js";
+import { readNames, sumInRuns } from "../wasm/runs.js";
 import { Value } from "./value.js";
 
 /** An element's place in its collection, good until the collection changes. */
@@ -99,6 +99,18 @@ export abstract class Collection extends Value {
   /** Outputs about `wanted` handles from a position on, and gives the next position, or 0 at the end. */
   protected step(position: number, wanted: number): number {
     return this.core.wasm.tableScan(this.root, position, wanted) >>> 0;
+  }
+
+  /** `lookUp` for each of `names` from `start` on. */
+  lookUpAll(names: readonly Bulk[], start: number): Handle[] {
+    const { core, root } = this;
+    const handles: Handle[] = [];
+    function findRun(count: number): number {
+      core.wasm.tableFindRun(root, count);
+      return handles.push(...core.takeOutput());
+    }
+    sumInRuns(core, names, start, findRun, (name) => handles.push(this.lookUp(name)));
+    return handles;
   }
 
   /** 0 if the name is not in the table. */

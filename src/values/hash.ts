@@ -20,11 +20,6 @@ export class HashValue extends Collection {
       : new FieldDeadlines(this.core, this.cell);
   }
 
-  /** 0 if there is no such field. */
-  find(field: Bulk): Handle {
-    return this.lookUp(field);
-  }
-
   get(field: Bulk): Bulk | null {
     const handle = this.lookUp(field);
     return handle === 0 ? null : this.valueAt(handle);

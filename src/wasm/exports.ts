@@ -47,6 +47,7 @@ export interface CoreExports {
   tableCount(table: Address): number;
   tableSalt(table: Address): number;
   tableFind(table: Address, bytes: Address, length: number): Address;
+  tableFindRun(table: Address, count: number): void;
   tableScan(table: Address, from: number, wanted: number): number;
   tableRandom(table: Address): Address;
   tableSample(table: Address): Address;

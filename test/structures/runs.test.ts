@@ -55,6 +55,18 @@ test("members read many at a time are the bytes that went in", () => {
   );
 });
 
+test("many fields asked for at once have the values that each has alone", () => {
+  fc.assert(
+    fc.property(batch, batch, (stored, others) => {
+      const db = new Tally();
+      for (const [at, field] of stored.entries()) db.hset("hash", field, at);
+      const asked = [...others, ...stored];
+      expect(db.hmget("hash", asked)).toEqual(asked.map((field) => db.hget("hash", field)));
+    }),
+    { seed: 23, numRuns: 60 },
+  );
+});
+
 test("a count over many sketches, dense and sparse, is that of one sketch with all their members", () => {
   const db = new Tally();
   const keys = numbered(14, (day) => `day${day}`);

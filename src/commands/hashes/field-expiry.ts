@@ -21,7 +21,7 @@ const fateOf = ({ engine }: Session, deadline: number): Fate =>
   engine.hasPassed(deadline) ? "delete" : deadline;
 
 function applyTo(hash: HashValue, field: Bulk, fate: Fate, condition: string): number {
-  if (hash.find(field) === 0) return NO_FIELD;
+  if (hash.lookUp(field) === 0) return NO_FIELD;
   if (fate === "persist") return hash.deadlines?.remove(field) ? DONE : NO_DEADLINE;
   if (condition && !permits(condition, hash.deadlines?.score(field), fate === "delete" ? 0 : fate))
     return REFUSED;
@@ -65,7 +65,7 @@ function ttlCommand(name: string, unit: TimeUnit): Command {
   function run({ db, engine }: Session, args: Args): Result {
     const hash = db.hash(args[0]);
     return parseOnlyFields(args).map((field) => {
-      if (!hash?.find(field)) return NO_FIELD;
+      if (!hash?.lookUp(field)) return NO_FIELD;
       const deadline = hash.deadlines?.score(field);
       if (deadline === undefined) return NO_DEADLINE;
       const milliseconds = isRelative(unit) ? deadline - engine.clock.now() : deadline;
@@ -114,7 +114,8 @@ function hsetex(session: Session, args: Args): number {
   const { block, deadline, lifetime, condition } = parseExtended(session, args, "hsetex");
   const fields = block.filter((_, at) => at % 2 === 0);
   const existing = db.hash(key);
-  if (condition && fields.some((field) => Boolean(existing?.find(field)) !== (condition === "FXX"))) return 0;
+  if (condition && fields.some((field) => Boolean(existing?.lookUp(field)) !== (condition === "FXX")))
+    return 0;
 
   const fate = deadline !== undefined ? fateOf(session, deadline) : "persist";
   if (fate === "delete") {

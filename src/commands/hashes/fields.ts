@@ -32,7 +32,7 @@ function setFields({ db }: Session, args: Args, name: string): number {
 
 function hsetnx({ db }: Session, [key, field, value]: Args): number {
   const hash = db.hash(key) ?? createHash(db, key);
-  if (hash.find(field) !== 0) return 0;
+  if (hash.lookUp(field) !== 0) return 0;
   hash.put(field, value);
   db.changed(key);
   return 1;
@@ -48,14 +48,15 @@ function hdel({ db }: Session, args: Args): number {
 
 function hmget({ db }: Session, args: Args): Result {
   const hash = db.hash(args[0]);
-  return args.slice(1).map((field) => hash?.get(field) ?? null);
+  if (!hash) return args.slice(1).map(() => null);
+  return hash.lookUpAll(args, 1).map((handle) => (handle === 0 ? null : hash.valueAt(handle)));
 }
 
 function hincrby({ db }: Session, args: Args): Int64 {
   const key = args[0];
   const increment = int64(args[2]);
   const hash = db.hash(key) ?? createHash(db, key);
-  const handle = hash.find(args[1]);
+  const handle = hash.lookUp(args[1]);
   const sum = checkedSum(
     handle === 0 ? 0 : int64(hash.valueAt(handle), "hash value is not an integer"),
     increment,
@@ -107,12 +108,12 @@ export const fieldCommands: Command[] = [
   command("hget", 3, READ | FAST, oneKey, bulk, ({ db }, args) => db.hash(args[0])?.get(args[1]) ?? null),
   command("hmget", -3, READ | FAST, oneKey, bulks, hmget, repeatsFrom(1)),
   command("hexists", 3, READ | FAST, oneKey, integer, ({ db }, [key, field]) =>
-    db.hash(key)?.find(field) ? 1 : 0,
+    db.hash(key)?.lookUp(field) ? 1 : 0,
   ),
   command("hlen", 2, READ | FAST, oneKey, integer, ({ db }, [key]) => db.hash(key)?.size ?? 0),
   command("hstrlen", 3, READ | FAST, oneKey, integer, ({ db }, [key, field]) => {
     const hash = db.hash(key);
-    const handle = hash?.find(field);
+    const handle = hash?.lookUp(field);
     return hash && handle ? hash.lengthAt(handle) : 0;
   }),
   command("hkeys", 2, READ, oneKey, bulks, ({ db }, [key]) => db.hash(key)?.names() ?? []),
