@@ -9,6 +9,7 @@ import { Tally } from "../dist/index.js";
 import { open } from "../dist/node/index.js";
 import { program } from "../test/support/real-server.js";
 import { connectRaw } from "../test/support/resp-client.js";
+import { idsAt, randomIntegers } from "./data.js";
 import { timeOnce } from "./timing.js";
 
 const WRITES_A_KEY = 3;
@@ -45,10 +46,9 @@ const ourWriteRate = (keys) =>
   inDirectory(async (db) => {
     const writes = WRITES_A_KEY * keys;
     const spread = Math.ceil(keys / 10);
-    const names = Array.from({ length: spread }, (_, key) => `key:${String(key).padStart(12, "0")}`);
-    const order = Uint32Array.from({ length: writes }, () => Math.random() * spread);
+    const names = idsAt(randomIntegers(writes, spread, 1));
     const elapsed = await milliseconds(() => {
-      for (let write = 0; write < writes; write++) db.set(names[order[write]], "xxx");
+      for (let write = 0; write < writes; write++) db.set(names[write], "xxx");
       db.close();
     });
     return (1000 * writes) / elapsed;

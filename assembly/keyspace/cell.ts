@@ -17,7 +17,7 @@ import { Bitset, newBitset } from "../bitset/bitset";
 import { newSketch, Sketch } from "../hll/sketch";
 import { exemptFromJournal, recordReplacement, reserveEntries } from "../journal";
 import { footprint, free } from "../memory";
-import { newName } from "../name";
+import { copyBytes, nameBytes, nameLength, newName } from "../name";
 import { newTable, Table } from "../table/table";
 import { Hash, hashFootprint, hashSchedule, newHash, releaseHash } from "../values/hash";
 import { List, newList } from "../values/list";
@@ -127,7 +127,12 @@ export function cellSetInteger(cell: Cell, value: f64): void {
   replaceValue(cell, INTEGER_STRING, reinterpret<u64>(value));
 }
 
-export function cellSetBytes(cell: Cell, bytes: usize, length: u32): void {
+/** As a command's last step, it reuses a string of the same length, which a rollback would not undo. */
+export function cellSetBytes(cell: Cell, bytes: usize, length: u32, isLastStep: bool): void {
+  if (isLastStep && cell.encoding === RAW_STRING && nameLength(cell.root) === length) {
+    copyBytes(nameBytes(cell.root), bytes, length);
+    return;
+  }
   reserveEntries(1);
   replaceValue(cell, RAW_STRING, newName(bytes, length));
 }

@@ -2,6 +2,8 @@ import { toBinaryString, toText } from "../bytes.js";
 import type { Database } from "../engine/database.js";
 import type { Engine } from "../engine/engine.js";
 import type { Int64 } from "../numbers/int64.js";
+import { StringValue } from "../values/string.js";
+import type { Cell } from "../wasm/records.js";
 import { CHECKSUM_BYTES, endsInChecksum } from "./crc64.js";
 import { skipForeignValue, skipFunctionLibrary, skipModuleData } from "./foreign.js";
 import {
@@ -9,9 +11,10 @@ import {
   Malformed,
   NEWEST_REDIS_VERSION,
   Opcode,
+  Type,
   VALKEY_VERSION,
 } from "./format.js";
-import { readValue } from "./read-value.js";
+import { readString, readValue } from "./read-value.js";
 import { CutShort, Reader } from "./reader.js";
 import type { Skipped } from "./skipped.js";
 
@@ -134,10 +137,19 @@ export class Loader {
       if (isWanted) this.skipped.push({ ...foreign, key: toText(key), database: database.index });
       return;
     }
-    const draft = readValue(engine.core, reader, type, this.version);
-    if (!draft || !isWanted) return;
     const sizeBefore = database.keyspace.size;
-    const cell = database.install(key, draft.cell, deadline);
+    let cell: Cell;
+    if (type === Type.string && isWanted) {
+      // Most keys are short strings, for which a draft is much of the cost.
+      cell = database.overwrite(key);
+      readString(new StringValue(engine.core, cell), reader);
+      if (deadline !== undefined) database.setDeadline(cell, deadline);
+      database.changed(key);
+    } else {
+      const draft = readValue(engine.core, reader, type, this.version);
+      if (!draft || !isWanted) return;
+      cell = database.install(key, draft.cell, deadline);
+    }
     if (database.keyspace.size === sizeBefore) throw new Malformed("a key is there twice");
     engine.eviction.recall(cell, this.idleSeconds, this.frequency);
   }

@@ -74,17 +74,18 @@ function whole<T extends Value & { size: number }>(draft: T, count: number): T |
   return count === 0 ? undefined : draft;
 }
 
-function readString(core: Core, reader: Reader): Value {
+/** Fills `string`, which has no value yet, and gives it back. */
+export function readString(string: StringValue, reader: Reader): StringValue {
   const stored = reader.storedString();
   if (stored instanceof Compressed && stored.length > LONGEST_EXPANDED_WHOLE) {
-    const bitmap = Bitmap.draft(core);
+    const bitmap = Bitmap.draft(string.core);
     stored.forEachPiece((offset, bytes) => bitmap.fill(offset, bytes));
-    return bitmap;
+    string.take(bitmap);
+    return string;
   }
   if (typeof stored !== "number" && stored.length > MAX_STRING_BYTES) {
     throw new Malformed("a string is longer than 512 MiB");
   }
-  const string = new StringValue(core, newDraft(core, NO_VALUE));
   string.set(stored instanceof Compressed ? stored.expand() : stored);
   return string;
 }
@@ -142,7 +143,7 @@ function fieldsAfterDeadlines(reader: Reader, base: number): Items {
 export function readValue(core: Core, reader: Reader, type: number, version: number): Value | undefined {
   switch (type) {
     case Type.string:
-      return readString(core, reader);
+      return readString(new StringValue(core, newDraft(core, NO_VALUE)), reader);
 
     case Type.list:
       return readList(core, counted(reader, 1));

@@ -55,8 +55,8 @@ export class StringValue extends Value {
     return toBytes(this.get()).slice(start, end);
   }
 
-  /** Replaces whatever the cell holds. */
-  set(value: Bulk): void {
+  /** Replaces whatever the cell holds: in place, if it can, when no step that may fail follows. */
+  set(value: Bulk, isLastStep = false): void {
     const { core, cell } = this;
     if (typeof value === "number" && Number.isSafeInteger(value)) {
       core.wasm.cellSetInteger(cell, value + 0);
@@ -72,7 +72,7 @@ export class StringValue extends Value {
       this.take(Sketch.decode(core, bytes));
     } else {
       const length = core.stage(bytes ?? value);
-      core.wasm.cellSetBytes(cell, core.staged, length);
+      core.wasm.cellSetBytes(cell, core.staged, length, isLastStep);
     }
   }
 

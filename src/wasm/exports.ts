@@ -40,7 +40,7 @@ export interface CoreExports {
   draftDiscard(draft: Address): void;
   cellSetEmpty(cell: Address, encoding: number): void;
   cellSetInteger(cell: Address, value: number): void;
-  cellSetBytes(cell: Address, bytes: Address, length: number): void;
+  cellSetBytes(cell: Address, bytes: Address, length: number, isLastStep: boolean): void;
   cellMove(target: Address, source: Address): void;
   cellFootprint(cell: Address): number;
 

@@ -54,6 +54,9 @@ const WRITES = [
   ["setnx", "new", "value"],
   ["getset", "string", LONG],
   ["mset", "string", "a", "new", "b", "list", LONG, "new", "c", ...valued(texts(9, "more"))],
+  // Values as long as those that they replace.
+  ["mset", "key0", "key0 VALUE", "new", LONG, "key1", "key1 VALUE"],
+  ["setex", "key0", 5, "key0 VALUE"],
   ["msetnx", ...valued(texts(12, "more"))],
   ["msetex", 3, "string", "a", "new", "b", "hash", "c", "EX", 7],
   ["msetex", 2, "string", "a", LONG, "b", "PXAT", 1],

@@ -104,7 +104,7 @@ function setAll(
   const { db, engine } = session;
   for (let at = start; at < end; at += 2) {
     const cell = db.overwrite(args[at], keepsDeadline || deadline !== undefined);
-    new StringValue(db.core, cell).set(args[at + 1]);
+    new StringValue(db.core, cell).set(args[at + 1], at + 2 === end && deadline === undefined);
     if (deadline !== undefined) db.setDeadline(cell, deadline);
   }
   for (let at = start; at < end; at += 2) db.changed(args[at]);
