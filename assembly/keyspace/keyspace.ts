@@ -34,10 +34,11 @@ export function keyFind(id: u32, bytes: usize, length: u32): usize {
   return name ? changetype<usize>(cellOf(name)) : 0;
 }
 
-/** Adds a key that is not there yet, with no value. */
-export function keyAdd(id: u32, bytes: usize, length: u32): Cell {
+/** Adds a key with no value, or gives null if it is there already. */
+export function keyAdd(id: u32, bytes: usize, length: u32): Cell | null {
   const table = keyTable(id);
   const hash = hashBytes(bytes, length);
+  if (table.lookUp(hash, bytes, length).name) return null;
   reserveEntries(1);
   table.reserve(hash, IGNORE_ORDER);
   const cell = cellOf(newName(bytes, length, offsetof<Cell>()));

@@ -53,7 +53,7 @@ export class Keyspace extends Collection {
     return cell;
   }
 
-  /** The key is not there yet. The cell has no value. */
+  /** Gives a cell with no value, or 0 if the key is there already. */
   add(key: Bulk): Cell {
     const { core } = this;
     const length = core.stage(key);

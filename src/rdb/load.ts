@@ -1,4 +1,4 @@
-import { toBinaryString, toText } from "../bytes.js";
+import { type Bulk, toBinaryString, toText } from "../bytes.js";
 import type { Database } from "../engine/database.js";
 import type { Engine } from "../engine/engine.js";
 import type { Int64 } from "../numbers/int64.js";
@@ -20,6 +20,8 @@ import type { Skipped } from "./skipped.js";
 
 const HEADER_BYTES = 9;
 const HEADER = /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/;
+
+const twice = (): Malformed => new Malformed("a key is there twice");
 
 /** One pass over a snapshot's records. It runs inside `engine.maintain`, and commits key by key. */
 export class Loader {
@@ -137,20 +139,25 @@ export class Loader {
       if (isWanted) this.skipped.push({ ...foreign, key: toText(key), database: database.index });
       return;
     }
-    const sizeBefore = database.keyspace.size;
-    let cell: Cell;
+    // Most keys are short strings, for which a draft and a second search are much of the cost.
     if (type === Type.string && isWanted) {
-      // Most keys are short strings, for which a draft is much of the cost.
-      cell = database.overwrite(key);
+      const cell = this.addKey(key);
       readString(new StringValue(engine.core, cell), reader);
       if (deadline !== undefined) database.setDeadline(cell, deadline);
       database.changed(key);
-    } else {
-      const draft = readValue(engine.core, reader, type, this.version);
-      if (!draft || !isWanted) return;
-      cell = database.install(key, draft.cell, deadline);
+      engine.eviction.recall(cell, this.idleSeconds, this.frequency);
+      return;
     }
-    if (database.keyspace.size === sizeBefore) throw new Malformed("a key is there twice");
-    engine.eviction.recall(cell, this.idleSeconds, this.frequency);
+    const draft = readValue(engine.core, reader, type, this.version);
+    if (!draft || !isWanted) return;
+    if (database.keyspace.find(key) !== 0) throw twice();
+    engine.eviction.recall(database.install(key, draft.cell, deadline), this.idleSeconds, this.frequency);
+  }
+
+  private addKey(key: Bulk): Cell {
+    const cell = this.database.keyspace.add(key);
+    if (cell === 0) throw twice();
+    this.engine.eviction.welcome(cell);
+    return cell;
   }
 }
