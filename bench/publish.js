@@ -13,7 +13,8 @@ const TICKS = [0.5, 1, 2, 5, 10, 100, 1000];
 
 /** Bars on a log scale, from Redis's speed to ours. */
 function chart(rows) {
-  const [low, high] = [0.4, Math.max(...rows.map(ratioOf)) * 2.5].map(Math.log);
+  const shown = [...TICKS, ...rows.map(ratioOf)];
+  const [low, high] = [Math.min(...shown) * 0.8, Math.max(...shown) * 2.5].map(Math.log);
   const x = (ratio) =>
     Math.round(LABEL_WIDTH + ((Math.log(ratio) - low) / (high - low)) * (WIDTH - LABEL_WIDTH));
   const height = TOP + rows.length * ROW_HEIGHT + 10;
