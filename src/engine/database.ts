@@ -80,9 +80,10 @@ export class Database {
     return cell === 0 ? undefined : new ListValue(this.core, cell);
   }
 
-  /** Adds a key that is missing, with an empty value of this encoding or else none. */
+  /** Adds a key, with an empty value of this encoding or else none. Gives 0 if it is there already. */
   create(key: Bulk, encoding?: number): Cell {
     const cell = this.keyspace.add(key);
+    if (cell === 0) return 0;
     this.engine.eviction.welcome(cell);
     if (encoding !== undefined) this.core.wasm.cellSetEmpty(cell, encoding);
     return cell;

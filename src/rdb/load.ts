@@ -1,9 +1,8 @@
-import { type Bulk, toBinaryString, toText } from "../bytes.js";
+import { toBinaryString, toText } from "../bytes.js";
 import type { Database } from "../engine/database.js";
 import type { Engine } from "../engine/engine.js";
 import type { Int64 } from "../numbers/int64.js";
 import { StringValue } from "../values/string.js";
-import type { Cell } from "../wasm/records.js";
 import { CHECKSUM_BYTES, endsInChecksum } from "./crc64.js";
 import { skipForeignValue, skipFunctionLibrary, skipModuleData } from "./foreign.js";
 import {
@@ -141,7 +140,8 @@ export class Loader {
     }
     // Most keys are short strings, for which a draft and a second search are much of the cost.
     if (type === Type.string && isWanted) {
-      const cell = this.addKey(key);
+      const cell = database.create(key);
+      if (cell === 0) throw twice();
       readString(new StringValue(engine.core, cell), reader);
       if (deadline !== undefined) database.setDeadline(cell, deadline);
       database.changed(key);
@@ -150,14 +150,9 @@ export class Loader {
     }
     const draft = readValue(engine.core, reader, type, this.version);
     if (!draft || !isWanted) return;
-    if (database.keyspace.find(key) !== 0) throw twice();
-    engine.eviction.recall(database.install(key, draft.cell, deadline), this.idleSeconds, this.frequency);
-  }
-
-  private addKey(key: Bulk): Cell {
-    const cell = this.database.keyspace.add(key);
-    if (cell === 0) throw twice();
-    this.engine.eviction.welcome(cell);
-    return cell;
+    const sizeBefore = database.keyspace.size;
+    const cell = database.install(key, draft.cell, deadline);
+    if (database.keyspace.size === sizeBefore) throw twice();
+    engine.eviction.recall(cell, this.idleSeconds, this.frequency);
   }
 }

@@ -97,6 +97,7 @@ test.each([
   [fileOf(254, 16), "uses database 16"],
   [fileOf(99, ...KEY), "unknown type 99"],
   [fileOf(0, ...KEY, 0, 0, ...KEY, 0), "a key is there twice"],
+  [fileOf(0, ...KEY, 0, 2, ...KEY, 1, 1, 49), "a key is there twice"],
   [fileOf(2, ...KEY, 2, 1, 49, 0xc0, 1), "a field or member is there twice"],
   [fileOf(3, ...KEY, 1, ...KEY, 253), "a score is not a number"],
 ])("the error says what is wrong: %#", (bytes, cause) => {
