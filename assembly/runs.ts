@@ -30,9 +30,11 @@ export function prefetchRun(table: Table, count: u32): void {
 /** Outputs each string's name in the table, or 0. */
 export function tableFindRun(table: Table, count: u32): void {
   prefetchRun(table, count);
-  clearOutput();
-  for (let index: u32 = 0; index < count && !table.isOrdered; index++) emit(table.candidate(runHash(index)));
-  for (let index: u32 = 0; index < count && !table.isOrdered; index++) prefetchName(emitted(index));
+  if (!table.isOrdered) {
+    clearOutput();
+    for (let index: u32 = 0; index < count; index++) emit(table.candidate(runHash(index)));
+    for (let index: u32 = 0; index < count; index++) prefetchName(emitted(index));
+  }
   clearOutput();
   for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
     emit(table.lookUp(runHash(index), bytes, runWord(index)).name);

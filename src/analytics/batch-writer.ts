@@ -31,7 +31,7 @@ export class BatchWriter {
   async write(batch: Batch): Promise<void> {
     const space = this.#space;
     await space.open("write");
-    if (space.counting === "bitmap") await this.#learnOffsets(this.users.names.length);
+    if (space.counting === "bitmap") await this.#learnOffsets();
 
     const now = space.now();
     const oldest = space.oldestKeptDay(now);
@@ -83,8 +83,10 @@ export class BatchWriter {
     });
   }
 
-  async #learnOffsets(usersSoFar: number): Promise<void> {
+  async #learnOffsets(): Promise<void> {
     const { names } = this.users;
+    // The next batch may add names while this waits for the store.
+    const usersSoFar = names.length;
     const known = this.#offsetsKnown;
     if (usersSoFar > this.#offsets.length) {
       const grown = new Uint32Array(Math.max(usersSoFar, 2 * known));
