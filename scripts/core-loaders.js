@@ -28,7 +28,7 @@ function assemble(parts) {
   binaryen.setOptimizeLevel(3);
   binaryen.setGenerateStackIR(true);
   binaryen.setOptimizeStackIR(true);
-  module.runPasses(["remove-unused-module-elements", "dae", "reorder-globals"]);
+  module.runPasses(["remove-unused-module-elements", "dae", "reorder-globals", "reorder-locals"]);
   return module.emitBinary();
 }
 

@@ -36,7 +36,9 @@ function sortNames() {
   const uses = new Map();
   for (const path of filesIn("src", /\.ts$/)) {
     const isHidden = ENGINE.includes(path.split(sep)[1]) && !PUBLIC.test(path);
-    for (const node of nodesIn(path)) {
+    const nodes = nodesIn(path);
+    const types = new Set(nodes.map((node) => node.type === "TSLiteralType" && node.literal));
+    for (const node of nodes.filter((each) => !types.has(each))) {
       const name = propertyOf(node);
       uses.set(name, (uses.get(name) ?? 0) + 1);
       if (node.type === "StringLiteral") kept.add(node.value);
@@ -46,7 +48,7 @@ function sortNames() {
           (isHidden && /^[a-z]+[A-Z]/.test(key) ? own : kept).add(key);
       } else if (/^(Class(Method|Property)|TSParameterProperty)$/.test(node.type)) {
         if (isHidden) own.add(name);
-        else if (node.accessibility !== "private") kept.add(name);
+        else if (node.accessibility !== "private" && !node.override) kept.add(name);
       } else if (node.type.startsWith("TS") && !isHidden) kept.add(name);
       else if (node.type === "TSMethodSignature" && path.endsWith("exports.ts")) own.add(name);
     }
