@@ -1,5 +1,6 @@
 // From a table's cells to what a batch takes. It needs no store, so another thread can do it.
 
+import type { BoundedTimes } from "../analytics/recording/batch.js";
 import { NameColumn } from "../analytics/recording/name-column.js";
 import type { TimeZone } from "../analytics/time-zone.js";
 import type { Names } from "../wasm/values/column.js";
@@ -10,10 +11,7 @@ import { TimeReader } from "./times.js";
 const FEW_EVENTS = 8;
 
 /** Rows on consecutive lines, as plain data. Row n belongs to `groups[choices[n]]`. */
-export interface Digest {
-  readonly times: Float64Array;
-  readonly earliest: number;
-  readonly latest: number;
+export interface Digest extends BoundedTimes {
   readonly choices: Int32Array;
   readonly groups: readonly { readonly day: number; readonly event: string }[];
   readonly users: Names;
@@ -54,7 +52,7 @@ export function portable(digest: Digest, spares: ArrayBuffer[]): Digest {
   };
 }
 
-export function withBounds(times: Float64Array): Pick<Digest, "times" | "earliest" | "latest"> {
+export function withBounds(times: Float64Array): BoundedTimes {
   let earliest = times[0];
   let latest = earliest;
   for (let row = 1; row < times.length; row++) {

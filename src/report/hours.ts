@@ -10,7 +10,7 @@ import { Recorder } from "../analytics/recording/recorder.js";
 import type { TimeZone } from "../analytics/time-zone.js";
 import { Tally } from "../client/tally.js";
 import type { Names } from "../wasm/values/column.js";
-import { detached } from "./digest.js";
+import { detached, withBounds } from "./digest.js";
 import { FAR_FUTURE } from "./online.js";
 import type { HourRow } from "./types.js";
 
@@ -56,7 +56,7 @@ class HourStore {
     for (const choice of choices) counts[choice]++;
     for (const [at, start] of starts.entries()) this.#events.set(start, counts[at]);
     const groups = starts.map((start) => batch.groupOf(0, String(start)));
-    batch.addAll(groups, choices, times);
+    batch.addAll(groups, choices, withBounds(times));
     batch.users.append(users);
     batch.items.append({ count: times.length, ends: new Uint32Array(times.length + 1), bytes: users.bytes });
   }

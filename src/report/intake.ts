@@ -6,7 +6,7 @@ import { EMBEDDED_BATCH } from "../analytics/recording/batch-limits.js";
 import { Recorder } from "../analytics/recording/recorder.js";
 import type { TimeZone } from "../analytics/time-zone.js";
 import type { AsciiRows } from "./ascii-rows.js";
-import { type Digest, Digester } from "./digest.js";
+import { type Digest, Digester, withBounds } from "./digest.js";
 import { Eras } from "./eras.js";
 import { ReportError } from "./errors.js";
 import type { Hours } from "./hours.js";
@@ -105,7 +105,7 @@ export class Intake {
       batch.addAll(
         groups.map(({ day, event }) => batch.groupOf(day, event)),
         choices.subarray(from, to),
-        times.subarray(from, to),
+        to - from === times.length ? digest : withBounds(times.subarray(from, to)),
       );
       batch.users.append(digest.users, from, to);
       batch.items.append(digest.items, from, to);

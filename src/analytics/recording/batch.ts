@@ -16,6 +16,22 @@ const FIRST_ROW: Rows = new Uint32Array(1);
 /** Up to this many event names, comparing beats hashing a string that has just been read. */
 const FEW_EVENTS = 8;
 
+export interface BoundedTimes {
+  readonly times: Float64Array;
+  readonly earliest: number;
+  readonly latest: number;
+}
+
+/** `places` has where each group starts in `order`. */
+function sortRows(order: Rows, groupOfRow: Uint32Array, places: Uint32Array): void {
+  for (let row = 0; row < order.length; row++) {
+    const group = groupOfRow[row];
+    const place = places[group];
+    places[group] = place + 1;
+    order[place] = row;
+  }
+}
+
 /** The events of one name, or of none, on one day. */
 export class Group {
   count = 0;
@@ -66,11 +82,12 @@ export class Batch {
   /** How many events of the same call came before. */
   firstIndex = 0;
   times = new Float64Array(1);
-  /** The least and the greatest of `times`. Good after `seal`. */
-  earliest = 0;
-  latest = 0;
+  /** The `index` of each row's group. */
+  groupOfRow = new Uint32Array(1);
   days: Day[] = [];
-  #groupOfRow = new Uint32Array(1);
+  /** The least and the greatest of `times`. */
+  earliest = Infinity;
+  latest = -Infinity;
   #groupCount = 0;
   #lastDay: Day | undefined;
   /** Made when a second day comes. */
@@ -80,8 +97,12 @@ export class Batch {
     return this.users.byteLength + this.items.byteLength;
   }
 
+  dayAt(number: number): Day {
+    return this.#lastDay?.number === number ? this.#lastDay : this.#turnTo(number);
+  }
+
   groupOf(dayNumber: number, event: string): Group {
-    const day = this.#lastDay?.number === dayNumber ? this.#lastDay : this.#turnTo(dayNumber);
+    const day = this.dayAt(dayNumber);
     return day.find(event) ?? day.add(new Group(event, this.#groupCount++));
   }
 
@@ -89,28 +110,31 @@ export class Batch {
     while (this.size + rows > this.times.length) this.#grow();
   }
 
-  /** Adds a row to its group. The caller gives it a time, a user and an item. Requires: room is reserved. */
-  join(day: number, event: string): void {
-    const group = this.groupOf(day, event);
-    group.count++;
-    this.#groupOfRow[this.size++] = group.index;
+  /** Comes with any times that are written. */
+  widen(earliest: number, latest: number): void {
+    if (earliest < this.earliest) this.earliest = earliest;
+    if (latest > this.latest) this.latest = latest;
   }
 
   /** Under `values` or `dimensions`, `details.push` goes with each row. */
   addRow(day: number, time: number, user: string, item: string, event: string): void {
     this.reserve(1);
-    this.times[this.size] = time;
-    this.join(day, event);
+    const group = this.groupOf(day, event);
+    group.count++;
+    this.groupOfRow[this.size] = group.index;
+    this.times[this.size++] = time;
+    this.widen(time, time);
     this.users.push(user);
     this.items.push(item);
   }
 
   /** Row n is in `groups[choices[n]]`. The caller then pushes as many names to `users` and to `items`. */
-  addAll(groups: readonly Group[], choices: Int32Array, times: Float64Array): void {
+  addAll(groups: readonly Group[], choices: Int32Array, { times, earliest, latest }: BoundedTimes): void {
     const { size } = this;
+    this.widen(earliest, latest);
     this.reserve(times.length);
     this.times.set(times, size);
-    const groupOfRow = this.#groupOfRow;
+    const { groupOfRow } = this;
     const indexes = new Uint32Array(groups.map(({ index }) => index));
     const counts = new Uint32Array(groups.length);
     for (let row = 0; row < times.length; row++) {
@@ -127,7 +151,6 @@ export class Batch {
     this.items.settle();
     this.details.fillTo(this.size);
     if (this.size === 1 && this.days.length === 1) {
-      this.earliest = this.latest = this.times[0];
       this.days[0].rows = FIRST_ROW;
       for (const group of this.days[0].groups) group.rows = group.count === 0 ? NO_ROWS : FIRST_ROW;
       return;
@@ -144,7 +167,7 @@ export class Batch {
       }
       day.rows = order.subarray(start, end);
     }
-    this.#sort(order, places);
+    sortRows(order, this.groupOfRow, places);
   }
 
   /** The rows whose time is from `first` to `last`, the last row first. */
@@ -163,6 +186,8 @@ export class Batch {
   clear(): void {
     const keepsDay = this.size === 1 && this.days.length === 1 && this.#groupCount <= FEW_EVENTS;
     this.size = 0;
+    this.earliest = Infinity;
+    this.latest = -Infinity;
     this.users.clear();
     this.items.clear();
     if (this.events.length > 0) this.events.length = 0;
@@ -175,23 +200,9 @@ export class Batch {
     this.#lastDay = this.#daysByNumber = undefined;
   }
 
-  #sort(order: Rows, places: Uint32Array): void {
-    const { times } = this;
-    const groupOfRow = this.#groupOfRow;
-    let earliest = times[0];
-    let latest = earliest;
-    for (let row = 0; row < order.length; row++) {
-      order[places[groupOfRow[row]]++] = row;
-      if (times[row] < earliest) earliest = times[row];
-      if (times[row] > latest) latest = times[row];
-    }
-    this.earliest = earliest;
-    this.latest = latest;
-  }
-
   #grow(): void {
     this.times = grown(this.times, 0);
-    this.#groupOfRow = grown(this.#groupOfRow, 0);
+    this.groupOfRow = grown(this.groupOfRow, 0);
   }
 
   #turnTo(dayNumber: number): Day {

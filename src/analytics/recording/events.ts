@@ -7,7 +7,7 @@ import type { Features } from "../features.js";
 import { parseIsoTime } from "../iso-time.js";
 import type { Namespace } from "../namespace.js";
 import type { AnalyticsEvent } from "../types.js";
-import type { Batch } from "./batch.js";
+import type { Batch, Day } from "./batch.js";
 import type { Details } from "./details.js";
 import { checkStrictFields, checkStrictTime, isPlausible, latestPlausible } from "./strict.js";
 
@@ -122,16 +122,18 @@ export function addUsualEvents(
 ): number {
   batch.reserve(to - from);
   const { zone } = space;
-  const { users, items, times, details } = batch;
+  const { users, items, times, groupOfRow, details } = batch;
   const { strict, hasDetails } = details.features;
-  const latest = strict ? latestPlausible(space.now()) : 0;
-  let [day, dayStart, dayEnd] = [0, 0, 0];
+  const lastPlausible = strict ? latestPlausible(space.now()) : 0;
+  let day: Day | undefined;
+  let [dayStart, dayEnd, earliest, latest] = [0, 0, Infinity, -Infinity];
   // The names are joined in variables, since storing each longer text in an object costs the collector's barrier.
   let [userText, itemText, noUsers, noItems] = ["", "", 0, 0];
-  let row = users.reserve(to - from);
+  let row = batch.size | 0;
+  users.reserve(to - from);
   items.reserve(to - from);
   const [userEnds, itemEnds] = [users.ends, items.ends];
-  let [userEnd, itemEnd] = [userEnds[row - 1] | 0, itemEnds[row - 1] | 0];
+  let [userEnd, itemEnd] = [userEnds[row] | 0, itemEnds[row] | 0];
   let at = from;
   try {
     for (; at < to; at++, row++) {
@@ -142,28 +144,35 @@ export function addUsualEvents(
       const userLength = user.length;
       const itemLength = item.length;
       if (userLength > LONGEST_USUAL_NAME || itemLength > LONGEST_USUAL_NAME || !isUsualTime(time)) break;
-      if (strict && !isPlausible(time, latest)) break;
+      if (strict && !isPlausible(time, lastPlausible)) break;
       if ((strict || hasDetails) && !tookDetails(details, given)) break;
-      times[batch.size] = Math.floor(time);
-      if (time < dayStart || time >= dayEnd) {
-        const previous = day;
-        day = zone.dayOf(times[batch.size]) | 0;
+      const whole = Math.floor(time);
+      times[row] = whole;
+      if (whole < earliest) earliest = whole;
+      if (whole > latest) latest = whole;
+      if (day === undefined || whole < dayStart || whole >= dayEnd) {
+        const previous: Day | undefined = day;
+        day = batch.dayAt(zone.dayOf(whole));
         // Events in no order would pay for the day's bounds and never use them.
-        dayStart = day === previous ? zone.startOf(times[batch.size], DAY) : 0;
-        dayEnd = day === previous ? zone.endOf(times[batch.size], DAY) : 0;
+        dayStart = day === previous ? zone.startOf(whole, DAY) : 0;
+        dayEnd = day === previous ? zone.endOf(whole, DAY) : 0;
       }
-      batch.join(day, event);
+      const group = day.find(event) ?? batch.groupOf(day.number, event);
+      group.count++;
+      groupOfRow[row] = group.index;
       userText += user;
       itemText += item;
       userEnd += userLength;
       itemEnd += itemLength;
-      userEnds[row] = userEnd;
-      itemEnds[row] = itemEnd;
+      userEnds[row + 1] = userEnd;
+      itemEnds[row + 1] = itemEnd;
       if (userLength === 0) noUsers++;
       if (itemLength === 0) noItems++;
     }
   } finally {
     // An event's getter may throw.
+    batch.size = row;
+    batch.widen(earliest, latest);
     users.pushJoined(userText, at - from, noUsers);
     items.pushJoined(itemText, at - from, noItems);
   }

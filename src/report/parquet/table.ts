@@ -157,9 +157,12 @@ export async function parquetTable(file: File, name: string, thread?: SecondThre
       }
       for await (const pieces of thread.decode(name, plan)) {
         for (const { row, digest, cells } of pieces) {
-          if (digest) sink.addDigest(row, digest);
-          else sink.add(row, cells);
-          if (digest) thread.recycle(digest);
+          if (digest) {
+            sink.addDigest(row, digest);
+            thread.recycle(digest);
+          } else {
+            sink.add(row, cells);
+          }
         }
         await pause();
       }
