@@ -1,5 +1,6 @@
 // Bare prototypes: each work as direct calls of the core, with no command, frame, type check, statistics or events.
 // A prototype bounds what any tuning of the layers can give. It takes ASCII text and keys that are there.
+import { writeAscii } from "../dist/ascii.js";
 import { AND, CHUNKED_STRING, HASH, SKETCH_STRING, SORTED_SET, TABLE_SET } from "../dist/wasm/layout.js";
 import { rootOf } from "../dist/wasm/records.js";
 import { readNames } from "../dist/wasm/runs.js";
@@ -7,8 +8,8 @@ import { Bitmap, combineBitsets } from "../dist/wasm/values/bitset.js";
 import { SetValue } from "../dist/wasm/values/set.js";
 import { countSets } from "../dist/wasm/values/set-algebra.js";
 
-function stage({ bytes }, text, at) {
-  for (let index = 0; index < text.length; index++) bytes[at + index] = text.charCodeAt(index);
+function stage({ view }, text, at) {
+  writeAscii(view, at, text);
   return text.length;
 }
 
@@ -101,7 +102,7 @@ export class Bare {
 
   zadd(key, score, member) {
     const cell = this.cell(key, SORTED_SET);
-    this.wasm.sortedSetPut(cell, this.first, stage(this.core, member, this.first), score);
+    this.wasm.sortedSetPut(cell, this.first, stage(this.core, member, this.first), score, false);
     this.wasm.finish();
     return 1;
   }

@@ -20,7 +20,7 @@ export function sortedSetsTop(draft: Cell, roots: usize, count: u32, limit: u32,
   for (let index: u32 = 0; index < totalCount; index++) {
     const total = totalAt(index);
     if (!(total.sum >= least)) continue;
-    sortedSetPut(draft, total.bytes, total.length, total.sum);
+    sortedSetPut(draft, total.bytes, total.length, total.sum, false);
     if (tableCount(draft.root) <= limit) continue;
     sortedSetRemoveRange(draft.root, 0, 1);
     sortedSetRange(draft.root, 0, 1);

@@ -111,7 +111,7 @@ export function findMember(set: Cell, hash: u32, bytes: usize, length: u32): usi
 }
 
 export function putMember(set: Cell, hash: u32, bytes: usize, length: u32, score: f64): void {
-  if (isPack(set.root)) sortedSetPut(set, bytes, length, score);
+  if (isPack(set.root)) sortedSetPut(set, bytes, length, score, false);
   else changetype<SortedSet>(set.root).put(hash, bytes, length, score);
 }
 

@@ -31,9 +31,10 @@ export class SortedSet extends Table {
   }
 
   /** Adds a member or changes its score. Its old entry stays in the skiplist until the write commits. */
-  put(hash: u32, bytes: usize, length: u32, score: f64): void {
+  put(hash: u32, bytes: usize, length: u32, score: f64, keepsOld: bool = false): usize {
     const slot = this.lookUp(hash, bytes, length);
     const old = slot.name;
+    if (old && keepsOld) return old;
     reserveEntries(1);
     if (!old) this.reserve(hash, IGNORE_ORDER);
     const member = newName(bytes, length, SCORE_BYTES);
@@ -42,6 +43,7 @@ export class SortedSet extends Table {
     else this.insert(hash, member);
     record(SCORE_PUT, changetype<usize>(this), member, old);
     this.list.insert(score, member);
+    return 0;
   }
 
   /** Frees a record that the table no longer points to. */
@@ -97,28 +99,30 @@ function precedes(member: usize, score: f64, bytes: usize, length: u32): bool {
   return scoreOf(member) === score ? compareName(member, bytes, length) < 0 : scoreOf(member) < score;
 }
 
-export function sortedSetPut(cell: Cell, bytes: usize, length: u32, score: f64): void {
+/** With `keepsOld`, a member that is there already is given back unchanged. Otherwise it gives 0. */
+export function sortedSetPut(cell: Cell, bytes: usize, length: u32, score: f64, keepsOld: bool): usize {
   if (isPack(cell.root)) {
     const pack = packOf(cell.root);
     const dropped = pack.find(bytes, length);
+    if (dropped && keepsOld) return dropped;
     if (pack.admits(dropped, length, 0)) {
       let place = pack.first;
       while (place < pack.end && precedes(place, score, bytes, length)) place = pack.after(place);
       store<f64>(repack(cell, dropped, place, bytes, length, 0) - SCORE_BYTES, score);
-      return;
+      return 0;
     }
     const old = unpack(cell, SORTED_SET_BYTES);
     for (let name = old.first; name < old.end; name = old.after(name)) {
-      sortedSetPut(cell, nameBytes(name), nameLength(name), scoreOf(name));
+      sortedSetPut(cell, nameBytes(name), nameLength(name), scoreOf(name), false);
     }
   }
-  changetype<SortedSet>(cell.root).put(hashBytes(bytes, length), bytes, length, score);
+  return changetype<SortedSet>(cell.root).put(hashBytes(bytes, length), bytes, length, score, keepsOld);
 }
 
 /** Gives a member another score in place, with no new record. */
 export function sortedSetRescore(cell: Cell, member: usize, score: f64): void {
   if (isPack(cell.root)) {
-    sortedSetPut(cell, nameBytes(member), nameLength(member), score);
+    sortedSetPut(cell, nameBytes(member), nameLength(member), score, false);
     return;
   }
   changetype<SortedSet>(cell.root).list.move(member, scoreOf(member), score);

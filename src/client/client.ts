@@ -33,10 +33,8 @@ export class Client {
           try {
             if (count <= SHORT_CALL)
               return this.#caller.runShort(command, this.#asBytes, count, a, b, c, d, e);
-            const given = new Array<unknown>(count);
-            for (let at = 0; at < count; at++) given[at] = arguments[at];
+            return this.#runLong(command, ...arguments);
             // biome-ignore-end lint/complexity/noArguments: the arguments have been read.
-            return this.#caller.run(command, given, this.#asBytes);
           } catch (thrown) {
             throw blameCaller(thrown, method);
           }
@@ -59,5 +57,9 @@ export class Client {
 
   multi(): CommandChain {
     return new CommandChain(this.#caller, this.#asBytes);
+  }
+
+  #runLong(command: Command, ...given: unknown[]): unknown {
+    return this.#caller.run(command, given, this.#asBytes);
   }
 }

@@ -1,7 +1,7 @@
+import { readAscii } from "../ascii.js";
 import { type Bulk, toBinaryString } from "../bytes.js";
 import { MAX_ARGUMENTS, MAX_STRING_BYTES } from "../limits.js";
 import { parseInt64 } from "../numbers/int64.js";
-import { argumentAt } from "./argument.js";
 import { splitInline } from "./inline.js";
 import { ProtocolError } from "./protocol-error.js";
 
@@ -19,6 +19,7 @@ const MOST_QUICK_DIGITS = 9;
 const MOST_PRESIZED = 16;
 const INCOMPLETE = Number.NEGATIVE_INFINITY;
 const NO_BYTES = new Uint8Array(0);
+const NO_VIEW = new DataView(NO_BYTES.buffer);
 
 /**
  * Reads commands from a stream of bytes that may be cut anywhere: `push` each chunk, then call `next` until it
@@ -38,6 +39,7 @@ export class RequestParser {
   offset = 0;
 
   private bytes: Uint8Array = NO_BYTES;
+  private view: DataView = NO_VIEW;
   private at = 0;
   private end = 0;
   /** The place in the stream of `bytes[0]`. */
@@ -100,6 +102,7 @@ export class RequestParser {
   private moveTo(bytes: Uint8Array, end: number): void {
     this.base += this.at;
     this.bytes = bytes;
+    this.view = bytes === NO_BYTES ? NO_VIEW : new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.at = 0;
     this.end = end;
   }
@@ -115,7 +118,7 @@ export class RequestParser {
   private readArray(): Bulk[] | undefined {
     const parts = this.parts ?? this.startArray();
     if (parts === undefined) return undefined;
-    const { bytes, end, count } = this;
+    const { bytes, view, end, count } = this;
     while (this.filled < count) {
       const length = this.bulkLength === INCOMPLETE ? this.readBulkLength() : this.bulkLength;
       if (length === INCOMPLETE || this.at + length + 2 > end) {
@@ -124,7 +127,9 @@ export class RequestParser {
         return undefined;
       }
       this.bulkLength = INCOMPLETE;
-      parts[this.filled++] = argumentAt(bytes, this.at, length);
+      // Not `subarray`, which on a Node Buffer gives a Buffer, whose `slice` does not copy.
+      parts[this.filled++] =
+        readAscii(view, this.at, length) ?? new Uint8Array(bytes.buffer, bytes.byteOffset + this.at, length);
       this.endLine(this.at + length);
     }
     this.parts = undefined;

@@ -1,10 +1,11 @@
+import { readAscii, writeAscii } from "../ascii.js";
 import { type Bulk, encoder, MAX_UTF8_BYTES_A_UNIT, toBytes } from "../bytes.js";
 import { stringTooLong, textTooLong } from "../errors.js";
 import { MAX_DATA_BYTES, MAX_STRING_BYTES, MAX_TEXT_BYTES } from "../limits.js";
 import type { Steps } from "../steps.js";
 import type { Address, AnalyticsExports, CoreExports } from "./exports.js";
 import { instantiate } from "./instantiate.js";
-import { ENCODING_COUNT, LONG_NAME, SHORT_TEXT, STAGE_BYTES } from "./layout.js";
+import { ENCODING_COUNT, LONG_NAME, STAGE_BYTES } from "./layout.js";
 
 /** Thrown through the core when an allocation does not fit. Not an Error, which would record a stack. */
 export class MemoryFull {
@@ -22,8 +23,8 @@ export interface ReadLimits {
 }
 
 const BYTES_A_STEP = 2 ** 20;
-
-const charCodes = Array.from({ length: SHORT_TEXT + 1 }, (_, length) => Array.from({ length }, () => 0));
+/** Beyond this length, TextEncoder beats a loop once it has a window to write to. */
+const SHORT_ARGUMENT = 20;
 
 /** One instance of the wasm core, and the way bytes get into and out of it. */
 export class Core {
@@ -57,6 +58,7 @@ export class Core {
   private readonly usage: Address;
   private readonly unreclaimed: Address;
   private readonly isChecked: boolean;
+  private firstWindow!: Uint8Array;
   private limit = 0;
   /** The first stage's stand-in for long arguments. */
   private loan: Address = 0;
@@ -150,19 +152,10 @@ export class Core {
   /** Copies a value into linear memory, at `staged`, and gives its length. */
   stage(value: Bulk, buffer: Address = this.firstStage): number {
     const text = typeof value === "number" ? String(value) : value;
-    if (typeof text === "string" && text.length <= SHORT_TEXT) {
-      const { bytes } = this;
-      const { length } = text;
-      let seen = 0;
-      for (let index = 0; index < length; index++) {
-        const code = text.charCodeAt(index);
-        bytes[buffer + index] = code;
-        seen |= code;
-      }
-      this.staged = buffer;
-      if (seen < 0x80) return length;
-    }
-    return this.stageAny(text, buffer);
+    this.staged = buffer;
+    return typeof text === "string" && text.length <= SHORT_ARGUMENT && writeAscii(this.view, buffer, text)
+      ? text.length
+      : this.stageAny(text, buffer);
   }
 
   /** Makes sure that staging any of these cannot fail, before steps that a rollback would not undo. */
@@ -174,17 +167,8 @@ export class Core {
 
   /** Copies bytes out: as a string if they are short and ASCII, since that is exact and far cheaper. */
   read(address: Address, length: number, isCharged = true): string | Uint8Array {
-    if (length <= SHORT_TEXT) {
-      const { bytes } = this;
-      const codes = charCodes[length];
-      let seen = 0;
-      for (let index = 0; index < length; index++) {
-        const code = bytes[address + index];
-        codes[index] = code;
-        seen |= code;
-      }
-      if (seen < 0x80) return String.fromCharCode.apply(null, codes);
-    }
+    const text = readAscii(this.view, address, length);
+    if (text !== undefined) return text;
     if (isCharged) this.chargeRead(length);
     return this.bytes.slice(address, address + length);
   }
@@ -252,8 +236,8 @@ export class Core {
 
   private stageAny(value: string | Uint8Array, buffer: Address): number {
     if (typeof value === "string" && value.length * MAX_UTF8_BYTES_A_UNIT <= STAGE_BYTES) {
-      this.staged = buffer;
-      return encoder.encodeInto(value, this.window(buffer, STAGE_BYTES)).written;
+      const window = buffer === this.firstStage ? this.firstWindow : this.window(buffer, STAGE_BYTES);
+      return encoder.encodeInto(value, window).written;
     }
     const bytes = toBytes(value);
     if (bytes.length > MAX_STRING_BYTES) throw stringTooLong();
@@ -272,5 +256,6 @@ export class Core {
     this.bytes = new Uint8Array(buffer);
     this.words = new Uint32Array(buffer);
     this.view = new DataView(buffer);
+    this.firstWindow = this.window(this.firstStage, STAGE_BYTES);
   }
 }

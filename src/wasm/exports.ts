@@ -85,7 +85,7 @@ export interface CoreExports {
   sortedSetCountToBytes(root: Address, bytes: Address, length: number, inclusive: boolean): number;
   sortedSetCountToScore(root: Address, score: number, inclusive: boolean): number;
   sortedSetLowest(root: Address): number;
-  sortedSetPut(cell: Address, bytes: Address, length: number, score: number): void;
+  sortedSetPut(cell: Address, bytes: Address, length: number, score: number, keepsOld: boolean): Address;
   sortedSetRange(root: Address, rank: number, count: number): void;
   sortedSetRank(root: Address, member: Address): number;
   sortedSetRemove(root: Address, bytes: Address, length: number): Flag;

@@ -53,7 +53,7 @@ export const DATABASE_COUNT = 16;
 export const STAGE_BYTES = 16384;
 /** The most elements that one call asks for. The output buffer holds four times as many. */
 export const BATCH = 1024;
-/** Up to this length, a loop over characters beats TextEncoder and TextDecoder. */
+/** The longest string that the core joins to a run. */
 export const SHORT_TEXT = 64;
 /** The most strings that pass at once. That many short ones fill a stage. */
 export const LONGEST_RUN = 256;

@@ -111,11 +111,16 @@ export class Node {
     return this.count;
   }
 
-  /** Asks for a widest node's scores and members at once, where a search would wait for them in turn. */
-  @inline prefetch(): void {
-    for (let offset: u32 = 0; offset <= SPANS * WIDEST_NODE; offset += CACHE_LINE) {
-      prefetch(changetype<usize>(this) + offset);
-    }
+  /**
+   * Asks at once for the columns of a widest node that a search would wait for in turn. Above level 0 those are the scores and
+   * the children. A processor waits for only about ten lines at a time, so it asks for no others.
+   */
+  @inline prefetch(level: u32, readsScores: bool): void {
+    const start = changetype<usize>(this);
+    const pointers = this.scores + (level ? CHILDREN : MEMBERS) * WIDEST_NODE;
+    const end = level || readsScores ? MEMBERS * WIDEST_NODE : 0;
+    for (let offset: u32 = 0; offset <= end; offset += CACHE_LINE) prefetch(start + offset);
+    for (let offset: u32 = 0; offset < 4 * WIDEST_NODE; offset += CACHE_LINE) prefetch(pointers + offset);
   }
 
   /** Opens a gap at `index` (a positive `by`), or closes the one before it (a negative one). */

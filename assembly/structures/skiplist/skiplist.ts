@@ -122,7 +122,7 @@ export class Skiplist {
 
   /** Requires: the entry is there. */
   rank(score: f64, member: usize): u32 {
-    return this.descend(bound.justAfter(score, member)).indexOf(member) + this.membersBeforeFound();
+    return this.descend(bound.justAfter(score, member), false).indexOf(member) + this.membersBeforeFound();
   }
 
   /** Finds the node that holds `rank`, and gives the entry's index in it. Requires: the rank exists. */
@@ -228,14 +228,14 @@ export class Skiplist {
   }
 
   /** Gives the node on level 0 that holds the last entry before `place`, or else the first. */
-  private descend(place: Bound): Node {
+  private descend(place: Bound, readsScores: bool = true): Node {
     let node = this.head;
     for (let level = u32(node.level); level > 0; level--) {
       const index = max<u32>(place.passedIn(node), 1) - 1;
       step(level).node = node;
       step(level).index = index;
       node = node.child(index);
-      node.prefetch();
+      node.prefetch(level - 1, readsScores);
     }
     step(0).node = node;
     return node;

@@ -50,19 +50,25 @@ function add({ db }: Frame, args: Args, given: number): number | null {
   let lastScore: number | null = null;
   for (let at = start; at < args.length; at += 2) {
     const member = args[at + 1];
-    const handle = set.lookUp(member);
-    const old = handle === 0 ? undefined : set.scoreAt(handle);
-    if (options & (old === undefined ? XX : NX)) continue;
-    const score = options & INCR && old !== undefined ? old + float(args[at]) : float(args[at]);
+    const number = float(args[at]);
+    // Adding 0 drops the sign of -0, as Redis does in a small set.
+    const handle = options & XX ? set.lookUp(member) : set.put(member, number + 0, true);
+    if (handle === 0) {
+      if (options & XX) continue;
+      lastScore = number;
+      added++;
+      continue;
+    }
+    if (options & NX) continue;
+    const old = set.scoreAt(handle);
+    const score = options & INCR ? old + number : number;
     if (Number.isNaN(score)) throw error("resulting score is not a number (NaN)");
-    if (old !== undefined && ((options & GT && score <= old) || (options & LT && score >= old))) continue;
+    if ((options & GT && score <= old) || (options & LT && score >= old)) continue;
     lastScore = score;
     if (score === old) continue;
-    // Adding 0 drops the sign of -0, as Redis does in a small set.
-    if (handle !== 0 && at + 2 === args.length) set.rescore(handle, score + 0);
+    if (at + 2 === args.length) set.rescore(handle, score + 0);
     else set.put(member, score + 0);
-    if (old === undefined) added++;
-    else updated++;
+    updated++;
   }
   if (added + updated > 0) db.emit(options & INCR ? "zincr" : "zadd", key);
   if (options & INCR) return lastScore;

@@ -44,10 +44,11 @@ function readNode(stream: StreamValue, reader: Reader, previous: Id): Id {
   const items = listpack(packed);
   // No item grows, since each is written in its shortest form.
   const bytes = new Uint8Array(packed.length);
+  const view = new DataView(bytes.buffer);
   let at = 0;
   const copy = (item = items()): Bulk => {
     check(item !== undefined);
-    at = typeof item === "number" ? writeInteger(bytes, at, item) : writeText(bytes, at, item);
+    at = typeof item === "number" ? writeInteger(view, at, item) : writeText(view, at, item);
     return item;
   };
   const integer = (item?: Bulk): Int64 => {

@@ -88,8 +88,8 @@ export function* writeStream(writer: Writer, stream: StreamValue): Steps {
     writer.string(bytesOf(stream.idOf(block)));
     // A listpack: its size, a mark that its items are not counted, the items, and an end.
     const head = writeInteger(
-      scratch,
-      writeInteger(scratch, 6, stream.get(block, LIVE)),
+      scratchView,
+      writeInteger(scratchView, 6, stream.get(block, LIVE)),
       stream.get(block, DEAD),
     );
     const items = itemsOf(stream, block);

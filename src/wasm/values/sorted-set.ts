@@ -40,10 +40,11 @@ export class SortedSetValue extends Collection {
     return handle === 0 ? undefined : this.core.wasm.sortedSetRank(this.root, handle);
   }
 
-  put(member: Bulk, score: number): void {
+  /** With `keepsOld`, a member that is there already stays as it is, and this gives its handle. Otherwise it gives 0. */
+  put(member: Bulk, score: number, keepsOld = false): Handle {
     const { core } = this;
     const length = core.stage(member);
-    core.wasm.sortedSetPut(this.cell, core.staged, length, score);
+    return core.wasm.sortedSetPut(this.cell, core.staged, length, score, keepsOld) >>> 0;
   }
 
   /** Changes a member's score in place, which passes the point of no return. */

@@ -61,8 +61,10 @@ const countOf = ({ core }: StreamValue, block: Knot, field: number): number =>
   core.view.getInt32(fieldAt(block, field) + 4);
 
 /** Adds 1 to a field. It leaves no entry in the journal. */
-function increment(bytes: Uint8Array, field: Address): void {
-  for (let at = field + FIELD_BYTES - 1; ++bytes[at] > 255; at--);
+function increment(view: DataView, field: Address): void {
+  const low = (view.getInt32(field + 4) + 1) | 0;
+  view.setInt32(field + 4, low);
+  if (low === 0) view.setInt32(field, view.getInt32(field) + 1);
 }
 
 export function itemsOf(stream: StreamValue, block: Knot): Uint8Array {
@@ -137,10 +139,10 @@ function namesOf(args: readonly Bulk[], first: number, most: number): DataView {
   while (same < knownNames.length && knownNames[same] === args[first + 2 * same]) same++;
   if (same === knownNames.length && first + 2 * same === args.length) return knownItems;
   const names = args.filter((_, at) => at >= first && (at - first) % 2 === 0);
-  const bytes = new Uint8Array(most);
-  let end = writeInteger(bytes, 0, names.length);
-  for (const name of names) end = writeText(bytes, end, name);
-  const items = new DataView(bytes.buffer.slice(0, writeInteger(bytes, end, 0)));
+  const view = new DataView(new ArrayBuffer(most));
+  let end = writeInteger(view, 0, names.length);
+  for (const name of names) end = writeText(view, end, name);
+  const items = new DataView(view.buffer.slice(0, writeInteger(view, end, 0)));
   // A caller may change bytes afterwards.
   if (end < MOST_BYTES && names.every((name) => typeof name !== "object"))
     [knownNames, knownItems] = [names, items];
@@ -177,13 +179,13 @@ export function append(
   for (let word = 0; isSame && word < length - 4; word += 4)
     isSame = names.getInt32(word) === view.getInt32(start + word);
 
-  at = writeInteger(bytes, at, isSame ? HAS_BLOCKS_NAMES : 0);
-  for (let part = 0; part < 2; part++)
-    at = writeInteger(bytes, at, sum(id[part], readUint64(view, fieldAt(block, part - 2)), -1));
-  if (!isSame) at = writeInteger(bytes, at, count);
+  at = writeInteger(view, at, isSame ? HAS_BLOCKS_NAMES : 0);
+  at = writeInteger(view, at, sum(id[0], readUint64(view, fieldAt(block, -2)), -1));
+  at = writeInteger(view, at, sum(id[1], readUint64(view, fieldAt(block, -1)), -1));
+  if (!isSame) at = writeInteger(view, at, count);
   for (let index = isSame ? first + 1 : first; index < args.length; index += isSame ? 2 : 1)
-    at = writeText(bytes, at, args[index]);
-  at = writeInteger(bytes, at, isSame ? count + 3 : 2 * count + 4);
+    at = writeText(view, at, args[index]);
+  at = writeInteger(view, at, isSame ? count + 3 : 2 * count + 4);
   countEntry(stream, block, id, at - start, isFinal);
 }
 
@@ -195,12 +197,12 @@ function countEntry(stream: StreamValue, block: Knot, id: Id, used: number, isFi
     stream.keep(own, ADDED + 1);
     stream.keep(fieldAt(block, LIVE), USED + 1);
   }
-  const { bytes, view } = stream.core;
+  const { view } = stream.core;
   writeUint64(view, own, id[0]);
   writeUint64(view, own + FIELD_BYTES, id[1]);
-  increment(bytes, own + LENGTH * FIELD_BYTES);
-  increment(bytes, own + ADDED * FIELD_BYTES);
-  increment(bytes, fieldAt(block, LIVE));
+  increment(view, own + LENGTH * FIELD_BYTES);
+  increment(view, own + ADDED * FIELD_BYTES);
+  increment(view, fieldAt(block, LIVE));
   view.setInt32(fieldAt(block, USED) + 4, used);
 }
 

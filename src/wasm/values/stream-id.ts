@@ -38,12 +38,23 @@ export function adjacent(id: Id, step: 1 | -1): Id | undefined {
 
 const SECOND = 1000;
 
-export function idText(id: Id): string {
-  const time = id[0];
-  if (typeof time !== "number" || time < SECOND) return `${time}-${id[1]}`;
+/** IDs come in runs with one time. */
+let lastTime: Int64 = 0;
+let lastStart = "0-";
+
+function startOf(time: Int64): string {
+  if (typeof time !== "number" || time < SECOND) return `${time}-`;
   // V8 remembers the text of recent small integers, and prints a large one as slowly as any double.
   const seconds = Math.floor(time / SECOND);
-  return seconds + `${(time - seconds * SECOND + SECOND) | 0}-${id[1]}`.slice(1);
+  return seconds + `${(time - seconds * SECOND + SECOND) | 0}-`.slice(1);
+}
+
+export function idText(id: Id): string {
+  if (id[0] !== lastTime) {
+    lastTime = id[0];
+    lastStart = startOf(lastTime);
+  }
+  return lastStart + id[1];
 }
 
 /** Big-endian, so that bytes sort as the numbers do. */

@@ -1,7 +1,10 @@
 // The items of a listpack, which is how a stream's entries lie both in memory and in RDB files.
 //
 //   [a first byte that gives the form][an integer or a string's bytes][the size so far, seven bits a byte]
+//
+// The writers require a view that starts where its buffer does.
 
+import { writeAscii } from "../../ascii.js";
 import { type Bulk, toBinaryString, toBytes } from "../../bytes.js";
 import { type Int64, normalized, parseInt64 } from "../../numbers/int64.js";
 import type { Core } from "../core.js";
@@ -20,31 +23,24 @@ const trailerBytes = (size: number): number =>
   size < 128 ? 1 : size < 2 ** 14 ? 2 : size < 2 ** 21 ? 3 : size < 2 ** 28 ? 4 : 5;
 
 /** Gives where the item ends. */
-function writeTrailer(bytes: Uint8Array, start: number, end: number): number {
+function writeTrailer(view: DataView, start: number, end: number): number {
   const size = end - start;
   let at = end;
   for (let left = trailerBytes(size), mark = 0; left-- > 0; mark = 128) {
-    bytes[at++] = ((size >> (7 * left)) & 127) | mark;
+    view.setUint8(at++, ((size >> (7 * left)) & 127) | mark);
   }
   return at;
 }
 
 /** Gives where the item ends. Text that spells an integer is written as one. */
-export function writeText(bytes: Uint8Array, start: number, value: Bulk): number {
-  if (typeof value !== "string" || value.length >= SHORT_STRING) return writeAny(bytes, start, value);
-  // Reading a string's characters is slow, so they are checked as they are written.
+export function writeText(view: DataView, start: number, value: Bulk): number {
+  if (typeof value !== "string" || value.length >= SHORT_STRING) return writeAny(view, start, value);
   const { length } = value;
-  let seen = 0;
-  for (let index = 0; index < length; index++) {
-    const code = value.charCodeAt(index);
-    bytes[start + 1 + index] = code;
-    seen |= code;
-  }
-  const integer = integerIn(value, bytes[start + 1]);
-  if (integer !== undefined) return writeInteger(bytes, start, integer);
-  if (seen >= 0x80) return writeAny(bytes, start, value);
-  bytes[start] = 0x80 | length;
-  bytes[start + 1 + length] = 1 + length;
+  const integer = integerIn(value, length && value.charCodeAt(0));
+  if (integer !== undefined) return writeInteger(view, start, integer);
+  if (!writeAscii(view, start + 1, value)) return writeAny(view, start, value);
+  view.setUint8(start, 0x80 | length);
+  view.setUint8(start + 1 + length, 1 + length);
   return start + 2 + length;
 }
 
@@ -53,51 +49,43 @@ const integerIn = (text: Sized, first: number): Int64 | undefined =>
     ? parseInt64(toBinaryString(text))
     : undefined;
 
-function writeAny(bytes: Uint8Array, start: number, value: Bulk): number {
-  if (typeof value === "number") return writeText(bytes, start, String(value));
+function writeAny(view: DataView, start: number, value: Bulk): number {
+  if (typeof value === "number") return writeText(view, start, String(value));
   const text = toBytes(value);
   const { length } = text;
   const integer = integerIn(text, text[0]);
-  if (integer !== undefined) return writeInteger(bytes, start, integer);
-  let at = start;
-  if (length < SHORT_STRING) {
-    bytes[at++] = 0x80 | length;
-  } else if (length < 4096) {
-    bytes[at++] = 0xe0 | (length >> 8);
-    bytes[at++] = length;
-  } else {
-    bytes[at++] = LONG_STRING;
-    for (let shift = 0; shift < 32; shift += 8) bytes[at++] = length >> shift;
-  }
-  bytes.set(text, at);
-  return writeTrailer(bytes, start, at + length);
+  if (integer !== undefined) return writeInteger(view, start, integer);
+  const at = start + (length < SHORT_STRING ? 1 : length < 4096 ? 2 : 5);
+  view.setUint8(start, length < SHORT_STRING ? 0x80 | length : LONG_STRING);
+  if (length >= 4096) view.setUint32(start + 1, length, true);
+  else if (length >= SHORT_STRING) view.setUint16(start, 0xe000 | length);
+  new Uint8Array(view.buffer).set(text, at);
+  return writeTrailer(view, start, at + length);
 }
 
-export function writeInteger(bytes: Uint8Array, start: number, integer: Int64): number {
-  if (typeof integer !== "number" || (integer & 127) !== integer) return writeWide(bytes, start, integer);
-  bytes[start] = integer;
-  bytes[start + 1] = 1;
+export function writeInteger(view: DataView, start: number, integer: Int64): number {
+  if (typeof integer !== "number" || (integer & 127) !== integer) return writeWide(view, start, integer);
+  view.setUint16(start, integer | 256, true);
   return start + 2;
 }
 
-function writeWide(bytes: Uint8Array, start: number, integer: Int64): number {
-  let at = start;
+function writeWide(view: DataView, start: number, integer: Int64): number {
+  let at = start + 1;
   if (typeof integer === "number" && (integer | 0) === integer) {
     const bits = 33 - Math.clz32(integer < 0 ? ~integer : integer);
     if (bits > 13) {
-      bytes[at++] = LONG_STRING + ((bits - 1) >> 3);
-      for (let shift = 0; shift < bits; shift += 8) bytes[at++] = integer >> shift;
+      view.setUint8(start, LONG_STRING + ((bits - 1) >> 3));
+      for (let shift = 0; shift < bits; shift += 8) view.setUint8(at++, integer >> shift);
     } else {
-      bytes[at++] = 0xc0 | ((integer >> 8) & 31);
-      bytes[at++] = integer;
+      view.setUint16(start, 0xc000 | (integer & 8191));
+      at++;
     }
   } else {
-    bytes[at++] = INT_64;
-    const low = typeof integer === "number" ? integer : Number(integer & 0xffffffffn);
-    const high = typeof integer === "number" ? Math.floor(integer / 2 ** 32) : Number(integer >> 32n);
-    for (let shift = 0; shift < 64; shift += 8) bytes[at++] = (shift < 32 ? low : high) >> shift;
+    view.setUint8(start, INT_64);
+    view.setBigInt64(at, BigInt(integer), true);
+    at += 8;
   }
-  bytes[at] = at - start;
+  view.setUint8(at, at - start);
   return at + 1;
 }
 
