@@ -13,6 +13,7 @@ import { growAhead } from "../dist/wasm/growth.js";
 import { CHUNKED_STRING, HASH } from "../dist/wasm/layout.js";
 import { rootOf } from "../dist/wasm/records.js";
 import { Column } from "../dist/wasm/values/column.js";
+import { exportsOf } from "./core-exports.js";
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
@@ -59,7 +60,7 @@ class BareCells {
   constructor(oldest) {
     this.oldest = oldest;
     this.core = engineOf(new Tally()).core;
-    this.wasm = this.core.wasm;
+    this.wasm = exportsOf(this.core);
     this.kernels = kernelsOf(this.core);
     // Each growth of the memory may cost a full collection.
     growAhead(this.core, 2 ** 29);

@@ -3,9 +3,11 @@
 import { createServer } from "node:net";
 import { Core } from "../dist/wasm/core.js";
 import { rootOf } from "../dist/wasm/records.js";
+import { exportsOf } from "./core-exports.js";
 
 const core = new Core();
-const { wasm, firstStage, secondStage } = core;
+const { firstStage, secondStage } = core;
+const wasm = exportsOf(core);
 const starts = [];
 const lengths = [];
 

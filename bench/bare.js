@@ -1,12 +1,24 @@
 // Bare prototypes: each work as direct calls of the core, with no command, frame, type check, statistics or events.
 // A prototype bounds what any tuning of the layers can give. It takes ASCII text and keys that are there.
 import { writeAscii } from "../dist/ascii.js";
-import { AND, CHUNKED_STRING, HASH, SKETCH_STRING, SORTED_SET, TABLE_SET } from "../dist/wasm/layout.js";
+import {
+  AND,
+  CHUNKED_STRING,
+  HASH,
+  SKETCH_STRING,
+  SORTED_SET,
+  STREAM,
+  TABLE_SET,
+} from "../dist/wasm/layout.js";
 import { rootOf } from "../dist/wasm/records.js";
 import { readNames } from "../dist/wasm/runs.js";
 import { Bitmap, combineBitsets } from "../dist/wasm/values/bitset.js";
 import { SetValue } from "../dist/wasm/values/set.js";
 import { countSets } from "../dist/wasm/values/set-algebra.js";
+import { StreamValue } from "../dist/wasm/values/stream.js";
+import { append } from "../dist/wasm/values/stream-entries.js";
+import { idText } from "../dist/wasm/values/stream-id.js";
+import { exportsOf } from "./core-exports.js";
 
 function stage({ view }, text, at) {
   writeAscii(view, at, text);
@@ -16,10 +28,11 @@ function stage({ view }, text, at) {
 /** Stands in for a `Tally` in a work's step. Make one for each round, since it remembers where keys are. */
 export class Bare {
   cells = new Map();
+  id = [0, 0];
 
   constructor(core) {
     this.core = core;
-    this.wasm = core.wasm;
+    this.wasm = exportsOf(core);
     this.first = core.firstStage;
     this.second = core.secondStage;
   }
@@ -126,6 +139,14 @@ export class Bare {
     );
   }
 
+  xadd(key, _star, ...pairs) {
+    const now = Date.now();
+    this.id = now > this.id[0] ? [now, 0] : [this.id[0], this.id[1] + 1];
+    append(new StreamValue(this.core, this.cell(key, STREAM)), this.id, pairs, 0, true);
+    this.core.finish();
+    return idText(this.id);
+  }
+
   zrevrange(key, start, stop) {
     const { core, wasm } = this;
     const root = this.root(key);
@@ -165,4 +186,4 @@ export class Bare {
 }
 
 export const HAS_PROTOTYPE =
-  /^(INCR over 30|HINCRBY|SETBIT|PFADD over|SET EX|GET|SADD, growing|Z|BITOP|SINTERCARD.*strings)/;
+  /^(INCR over 30|HINCRBY|SETBIT|PFADD over|SET EX|GET|SADD, growing|Z|XADD|BITOP|SINTERCARD.*strings)/;

@@ -9,7 +9,8 @@ export function roundsInProcess({ setup, reset, calls, step, options }, StandIn)
   const db = new Tally(options);
   const runAll = (commands) => commands.forEach((command) => db.call(...command));
   const { core, databases } = engineOf(db);
-  const recount = (key) => core.wasm.bitsetRecount(findString(databases[0], key).root);
+  const { bitsetRecount } = core.wasm;
+  const recount = (key) => bitsetRecount(findString(databases[0], key).root);
   function round() {
     runAll(reset);
     const target = StandIn ? new StandIn(core) : db;

@@ -17,6 +17,9 @@ function propertyOf(node) {
   return node.computed ? undefined : (node.property ?? node.key)?.name;
 }
 
+/** The prototypes in bench/ get these under their whole names, from `exportsOf`. */
+const isCoreExport = ({ object }) => object !== undefined && (propertyOf(object) ?? object.name) === "wasm";
+
 /** The properties of the platform and of libraries. Checked code can use no foreign one but these. */
 function foreignNames() {
   const files = execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--listFilesOnly"]);
@@ -31,7 +34,8 @@ function sortNames() {
   const callers = CALLERS.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name))).filter(
     (path) => path.endsWith(".js"),
   );
-  const kept = new Set([...foreignNames(), ...callers.flatMap(nodesIn).map(propertyOf)]);
+  const reached = callers.flatMap(nodesIn).filter((node) => !isCoreExport(node));
+  const kept = new Set([...foreignNames(), ...reached.map(propertyOf)]);
   const own = new Set();
   const uses = new Map();
   for (const path of filesIn("src", /\.ts$/)) {

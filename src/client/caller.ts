@@ -20,8 +20,13 @@ export const SHORT_CALL = 5;
 /** A longer string must not be kept alive by an array that is used again. */
 const LONGEST_KEPT = 16384;
 
-const isSmall = (arg: unknown): boolean =>
-  typeof arg === "string" ? arg.length <= LONGEST_KEPT : typeof arg === "number" && !Number.isNaN(arg);
+/** Puts an argument in its place, unless it needs a closer look. */
+function keep(args: unknown[], at: number, arg: unknown): boolean {
+  const isSmall =
+    typeof arg === "string" ? arg.length <= LONGEST_KEPT : typeof arg === "number" && !Number.isNaN(arg);
+  if (isSmall) args[at] = arg;
+  return isSmall;
+}
 
 const fitsAsGiven = ({ arity, flags, subcommands }: Command, count: number): boolean =>
   (arity > 0 ? count + 1 === arity : count + 1 >= -arity) && !(flags & STATEFUL) && subcommands === undefined;
@@ -105,17 +110,12 @@ export class Caller {
     const isQuick =
       fitsAsGiven(named, count) &&
       !this.session.engine.isBusy &&
-      (count < 1 || isSmall(a)) &&
-      (count < 2 || isSmall(b)) &&
-      (count < 3 || isSmall(c)) &&
-      (count < 4 || isSmall(d)) &&
-      (count < 5 || isSmall(e));
+      (count < 1 || keep(args, 0, a)) &&
+      (count < 2 || keep(args, 1, b)) &&
+      (count < 3 || keep(args, 2, c)) &&
+      (count < 4 || keep(args, 3, d)) &&
+      (count < 5 || keep(args, 4, e));
     if (!isQuick) return this.run(named, [a, b, c, d, e].slice(0, count), asBytes);
-    if (count > 0) args[0] = a;
-    if (count > 1) args[1] = b;
-    if (count > 2) args[2] = c;
-    if (count > 3) args[3] = d;
-    if (count > 4) args[4] = e;
     return this.execute(named, args as Args, asBytes);
   }
 

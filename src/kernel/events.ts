@@ -119,8 +119,11 @@ export class Events {
   }
 
   deliver(): void {
+    if (this.pending.length > 0) this.deliverPending();
+  }
+
+  private deliverPending(): void {
     const { pending } = this;
-    if (pending.length === 0) return;
     this.pending = [];
     for (const each of pending) {
       if ("observed" in each) for (const observer of each.observed.observers) observer(each.event);

@@ -21,6 +21,23 @@ const INCOMPLETE = Number.NEGATIVE_INFINITY;
 const NO_BYTES = new Uint8Array(0);
 const NO_VIEW = new DataView(NO_BYTES.buffer);
 
+const LONGEST_KEPT_NAME = 16;
+const recentNames = Array.from({ length: 64 }, () => "");
+
+/** Gives a recent command's name as the same string again, which is not made or hashed a second time. */
+function readName(view: DataView, at: number, length: number): string | undefined {
+  if (length === 0 || length > LONGEST_KEPT_NAME) return readAscii(view, at, length);
+  const slot = (3 * view.getUint8(at) + view.getUint8(at + length - 1) + length) % recentNames.length;
+  const recent = recentNames[slot];
+  let isSame = recent.length === length;
+  for (let index = 0; isSame && index < length; index++)
+    isSame = recent.charCodeAt(index) === view.getUint8(at + index);
+  if (isSame) return recent;
+  const name = readAscii(view, at, length);
+  recentNames[slot] = name ?? "";
+  return name;
+}
+
 /**
  * Reads commands from a stream of bytes that may be cut anywhere: `push` each chunk, then call `next` until it
  * gives undefined. Long or non-ASCII arguments are views, so a chunk must not be changed once it is pushed.
@@ -127,9 +144,9 @@ export class RequestParser {
         return undefined;
       }
       this.bulkLength = INCOMPLETE;
+      const text = this.filled === 0 ? readName(view, this.at, length) : readAscii(view, this.at, length);
       // Not `subarray`, which on a Node Buffer gives a Buffer, whose `slice` does not copy.
-      parts[this.filled++] =
-        readAscii(view, this.at, length) ?? new Uint8Array(bytes.buffer, bytes.byteOffset + this.at, length);
+      parts[this.filled++] = text ?? new Uint8Array(bytes.buffer, bytes.byteOffset + this.at, length);
       this.endLine(this.at + length);
     }
     this.parts = undefined;

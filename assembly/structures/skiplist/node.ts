@@ -19,7 +19,19 @@ const CHILDREN: u32 = 16;
 const PREFIXES: u32 = 20;
 const END: u32 = 36;
 
+/** The columns that `prefetch` can ask for. */
+export const SCORES: u32 = 1;
+export const MEMBER_LIST: u32 = 2;
+export const CHILD_LIST: u32 = 4;
+
 const CACHE_LINE: u32 = 64;
+
+function prefetchFourLines(address: usize): void {
+  prefetch(address);
+  prefetch(address + CACHE_LINE);
+  prefetch(address + 2 * CACHE_LINE);
+  prefetch(address + 3 * CACHE_LINE);
+}
 
 @unmanaged
 export class Node {
@@ -112,15 +124,18 @@ export class Node {
   }
 
   /**
-   * Asks at once for the columns of a widest node that a search would wait for in turn. Above level 0 those are the scores and
-   * the children. A processor waits for only about ten lines at a time, so it asks for no others.
+   * Asks at once for some columns of a widest node, where a search would wait for them in turn. A processor waits for only
+   * about ten lines at a time, so a search asks for no more than it reads.
    */
-  @inline prefetch(level: u32, readsScores: bool): void {
+  @inline prefetch(columns: u32): void {
     const start = changetype<usize>(this);
-    const pointers = this.scores + (level ? CHILDREN : MEMBERS) * WIDEST_NODE;
-    const end = level || readsScores ? MEMBERS * WIDEST_NODE : 0;
-    for (let offset: u32 = 0; offset <= end; offset += CACHE_LINE) prefetch(start + offset);
-    for (let offset: u32 = 0; offset < 4 * WIDEST_NODE; offset += CACHE_LINE) prefetch(pointers + offset);
+    const pointers = this.scores + (columns & CHILD_LIST ? CHILDREN : MEMBERS) * WIDEST_NODE;
+    prefetch(start);
+    if (columns & SCORES) {
+      prefetchFourLines(start + CACHE_LINE);
+      prefetchFourLines(start + 5 * CACHE_LINE);
+    }
+    if (columns !== SCORES) prefetchFourLines(pointers);
   }
 
   /** Opens a gap at `index` (a positive `by`), or closes the one before it (a negative one). */

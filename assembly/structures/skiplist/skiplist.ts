@@ -22,7 +22,7 @@
 
 import { allocate, footprint, free, tryAllocateUnmetered } from "../../base/memory";
 import { Bound, bound } from "./bound";
-import { Node, nodeBytes, nodeIn, WIDEST_NODE } from "./node";
+import { CHILD_LIST, MEMBER_LIST, Node, nodeBytes, nodeIn, SCORES, WIDEST_NODE } from "./node";
 
 export const THINNEST_NODE: u32 = WIDEST_NODE / 4;
 const NARROWEST_NODE: u32 = 4;
@@ -117,12 +117,14 @@ export class Skiplist {
   }
 
   countTo(place: Bound): u32 {
-    return this.count ? place.passedIn(this.descend(place)) + this.membersBeforeFound() : 0;
+    return this.count ? place.passedIn(this.descend(place, SCORES)) + this.membersBeforeFound() : 0;
   }
 
   /** Requires: the entry is there. */
   rank(score: f64, member: usize): u32 {
-    return this.descend(bound.justAfter(score, member), false).indexOf(member) + this.membersBeforeFound();
+    return (
+      this.descend(bound.justAfter(score, member), MEMBER_LIST).indexOf(member) + this.membersBeforeFound()
+    );
   }
 
   /** Finds the node that holds `rank`, and gives the entry's index in it. Requires: the rank exists. */
@@ -228,14 +230,14 @@ export class Skiplist {
   }
 
   /** Gives the node on level 0 that holds the last entry before `place`, or else the first. */
-  private descend(place: Bound, readsScores: bool = true): Node {
+  private descend(place: Bound, leafColumns: u32 = SCORES | MEMBER_LIST): Node {
     let node = this.head;
     for (let level = u32(node.level); level > 0; level--) {
       const index = max<u32>(place.passedIn(node), 1) - 1;
       step(level).node = node;
       step(level).index = index;
       node = node.child(index);
-      node.prefetch(level - 1, readsScores);
+      node.prefetch(level > 1 ? SCORES | CHILD_LIST : leafColumns);
     }
     step(0).node = node;
     return node;

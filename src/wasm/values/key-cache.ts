@@ -7,12 +7,24 @@ const MARK_COUNT = 4 * CAPACITY;
 
 const markOf = (cell: Cell): number => (cell >>> 4) % MARK_COUNT;
 
+class Entry {
+  /** The one that was asked for next, the last time. */
+  follower: Entry = this;
+
+  constructor(
+    readonly key: string,
+    readonly cell: Cell,
+  ) {}
+}
+
 /**
- * The cells of recently used keys. Programs mostly hit a few keys in turn, and V8 has hashed those strings
- * already, so a Map beats copying and hashing them again. Over many keys it only costs, and so it rests.
+ * The cells of recently used keys. Programs mostly hit a few keys in turn, and V8 has hashed those strings already, so a
+ * Map beats copying and hashing them again. The turn is mostly the same too, and a right guess spares even the Map. Over
+ * many keys all this only costs, and so it rests.
  */
 export class KeyCache {
-  private readonly cellsByKey = new Map<string, Cell>();
+  private readonly entries = new Map<string, Entry>();
+  private last = new Entry("", 0);
   /** By `markOf`: 1 if such a cell may be in the cache. */
   private readonly marks = new Uint8Array(MARK_COUNT);
   /** It stops at CAPACITY. */
@@ -22,17 +34,23 @@ export class KeyCache {
   /** 0 if the cache does not know. */
   get(key: string): Cell {
     if (this.restLeft > 0) return 0;
-    const cell = this.cellsByKey.get(key);
-    if (cell === undefined) return 0;
+    const { last } = this;
+    let entry: Entry | undefined = last.follower;
+    if (entry.key !== key) {
+      entry = this.entries.get(key);
+      if (entry === undefined) return 0;
+      last.follower = entry;
+    }
+    if (entry !== last) this.last = entry;
     if (this.hits < CAPACITY) this.hits++;
-    return cell;
+    return entry.cell;
   }
 
   add(key: string, cell: Cell): void {
     if (this.restLeft > 0) {
       this.restLeft--;
-    } else if (this.cellsByKey.size < CAPACITY) {
-      this.cellsByKey.set(key, cell);
+    } else if (this.entries.size < CAPACITY) {
+      this.entries.set(key, new Entry(key, cell));
       this.marks[markOf(cell)] = 1;
     } else {
       if (this.hits < CAPACITY) this.restLeft = LOOKUPS_A_REST;
@@ -47,8 +65,9 @@ export class KeyCache {
   }
 
   clear(): void {
-    if (this.cellsByKey.size === 0) return;
-    this.cellsByKey.clear();
+    if (this.entries.size === 0) return;
+    this.entries.clear();
+    this.last = new Entry("", 0);
     this.marks.fill(0);
   }
 }

@@ -1,0 +1,9 @@
+import { readFileSync } from "node:fs";
+
+const SHORT_NAMES = JSON.parse(readFileSync(new URL("../build/short-names.json", import.meta.url), "utf8"));
+const wholeNames = new Map(Object.entries(SHORT_NAMES).map(([whole, short]) => [short, whole]));
+
+/** The core's exports under the names that they have in the source. The spread keeps reading them fast. */
+export const exportsOf = ({ wasm }) => ({
+  ...Object.fromEntries(Object.entries(wasm).map(([name, value]) => [wholeNames.get(name) ?? name, value])),
+});
