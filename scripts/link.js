@@ -4,6 +4,8 @@
 // third less time, and the library loads from a few files in place of hundreds.
 import { writeFileSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
+import { runInNewContext } from "node:vm";
+import { transform } from "esbuild";
 import { rollup } from "rollup";
 
 const linked = new Set();
@@ -36,6 +38,23 @@ async function modulesBehind(entries) {
   return modules.map(({ id, exports }) => ({ id, names: exports })).sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
+/** The exported copies end in a number, and so do not match. */
+const CONSTANT = /^const ([A-Z][A-Z_]*(?:\$\d+)?) = ([\dA-Z_$ *|<+()-]+);\n/gm;
+const LARGEST_INLINED = 2 ** 16;
+
+/** V8 inlines only so much bytecode into one function, and a small number takes half the bytecode of its name. */
+function inlineConstants(code) {
+  const define = {};
+  const rest = code.replace(CONSTANT, (line, name, expression) => {
+    const spelt = expression.replace(/[A-Z][\w$]*/g, (other) => define[other] ?? "NaN");
+    const value = runInNewContext(spelt);
+    if (!Number.isInteger(value) || value < 0 || value > LARGEST_INLINED) return line;
+    define[name] = String(value);
+    return "";
+  });
+  return transform(rest, { define });
+}
+
 /** Modules that are joined already stay where they are. Requires: no export changes once its module has run. */
 export async function link(entries, target) {
   const file = resolve(target);
@@ -54,7 +73,10 @@ export async function link(entries, target) {
     load: (id) => (id === file ? source : null),
   };
   const bundle = await rollup({ ...OPTIONS, input: file, plugins: [entry] });
-  await bundle.write({ file });
+  await bundle.write({
+    file,
+    plugins: [{ name: "inline", renderChunk: async (code) => (await inlineConstants(code)).code }],
+  });
   await bundle.close();
   for (const [at, { id, names }] of modules.entries()) {
     const list = names.map((name) => `${name}_${at} as ${name}`).join(", ");
