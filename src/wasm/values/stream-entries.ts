@@ -14,6 +14,7 @@ import type { Address } from "../exports.js";
 import { KNOT_NAME } from "../layout.js";
 import { checkReplySize } from "./collection.js";
 import { ADDED, BLOCKS, FIELD_BYTES, ID_BYTES, type Knot, LAST, LENGTH, type StreamValue } from "./stream.js";
+import { headingOf } from "./stream-heading.js";
 import {
   compareIds,
   FIRST_ID,
@@ -59,13 +60,6 @@ const fieldAt = (block: Knot, field: number): Address =>
 /** A block's own fields all fit in their low halves. */
 const countOf = ({ core }: StreamValue, block: Knot, field: number): number =>
   core.view.getInt32(fieldAt(block, field) + 4);
-
-/** Adds 1 to a field. It leaves no entry in the journal. */
-function increment(view: DataView, field: Address): void {
-  const low = (view.getInt32(field + 4) + 1) | 0;
-  view.setInt32(field + 4, low);
-  if (low === 0) view.setInt32(field, view.getInt32(field) + 1);
-}
 
 export function itemsOf(stream: StreamValue, block: Knot): Uint8Array {
   return stream.core.window(fieldAt(block, ITEMS), countOf(stream, block, USED));
@@ -123,30 +117,11 @@ function sizeOf(stream: StreamValue, last: Knot, args: readonly Bulk[], first: n
   let size = 0;
   for (let at = first; at < args.length; at++) {
     const arg = args[at];
-    size += typeof arg === "number" ? LONGEST_NUMBER : MAX_UTF8_BYTES_A_UNIT * arg.length;
+    if (typeof arg === "string") size += MAX_UTF8_BYTES_A_UNIT * arg.length;
+    else size += typeof arg === "number" ? LONGEST_NUMBER : arg.length;
   }
   if (last && size < MOST_BYTES / 8 && countOf(stream, last, USED) + size < MOST_BYTES) return size;
   return args.slice(first).reduce<number>((total, arg) => total + toBytes(arg).length, 0);
-}
-
-/** The last short list of names that was written, as entries mostly repeat theirs. */
-let knownNames: readonly Bulk[] = [];
-let knownItems: DataView;
-
-/** How a block with this entry's names begins. */
-function namesOf(args: readonly Bulk[], first: number, most: number): DataView {
-  let same = 0;
-  while (same < knownNames.length && knownNames[same] === args[first + 2 * same]) same++;
-  if (same === knownNames.length && first + 2 * same === args.length) return knownItems;
-  const names = args.filter((_, at) => at >= first && (at - first) % 2 === 0);
-  const view = new DataView(new ArrayBuffer(most));
-  let end = writeInteger(view, 0, names.length);
-  for (const name of names) end = writeText(view, end, name);
-  const items = new DataView(view.buffer.slice(0, writeInteger(view, end, 0)));
-  // A caller may change bytes afterwards.
-  if (end < MOST_BYTES && names.every((name) => typeof name !== "object"))
-    [knownNames, knownItems] = [names, items];
-  return items;
 }
 
 /**
@@ -160,50 +135,63 @@ export function append(
   first: number,
   isFinal: boolean,
 ): void {
+  const { core, root } = stream;
   const count = (args.length - first) >> 1;
-  const last = stream.linkOf(stream.root);
+  const last = stream.linkOf(root);
   const size = sizeOf(stream, last, args, first);
   const needed = size + (2 * count + OWN_ITEMS) * MOST_ITEM_BYTES;
-  const names = namesOf(args, first, needed);
+  const heading = headingOf(args, first, needed);
   const block = blockFor(stream, last, id, size, needed);
-  const { bytes, view } = stream.core;
+  const own = stream.addressOf(root, LAST);
   const start = fieldAt(block, ITEMS);
   let at = start + countOf(stream, block, USED);
-  const length = names.byteLength;
   if (at === start) {
-    bytes.set(new Uint8Array(names.buffer), start);
-    at += length;
+    core.bytes.set(heading.bytes, start);
+    at += heading.bytes.length;
   }
-  // The last word overlaps the one before. The block has room for this many bytes.
-  let isSame = names.getInt32(length - 4) === view.getInt32(start + length - 4);
-  for (let word = 0; isSame && word < length - 4; word += 4)
-    isSame = names.getInt32(word) === view.getInt32(start + word);
-
-  at = writeInteger(view, at, isSame ? HAS_BLOCKS_NAMES : 0);
-  at = writeInteger(view, at, sum(id[0], readUint64(view, fieldAt(block, -2)), -1));
-  at = writeInteger(view, at, sum(id[1], readUint64(view, fieldAt(block, -1)), -1));
-  if (!isSame) at = writeInteger(view, at, count);
-  for (let index = isSame ? first + 1 : first; index < args.length; index += isSame ? 2 : 1)
-    at = writeText(view, at, args[index]);
-  at = writeInteger(view, at, isSame ? count + 3 : 2 * count + 4);
-  countEntry(stream, block, id, at - start, isFinal);
-}
-
-function countEntry(stream: StreamValue, block: Knot, id: Id, used: number, isFinal: boolean): void {
-  const own = stream.addressOf(stream.root, LAST);
+  const end = writeEntry(core.view, at, block, id, args, first, heading.isAt(core.view, start));
   if (isFinal) {
-    stream.core.passPointOfNoReturn(own);
+    core.passPointOfNoReturn(own);
   } else {
     stream.keep(own, ADDED + 1);
     stream.keep(fieldAt(block, LIVE), USED + 1);
   }
-  const { view } = stream.core;
+  countEntry(core.view, own, block, id, end - start);
+}
+
+/** Gives where the entry ends. */
+function writeEntry(
+  view: DataView,
+  start: Address,
+  block: Knot,
+  id: Id,
+  args: readonly Bulk[],
+  first: number,
+  hasBlocksNames: boolean,
+): Address {
+  const count = (args.length - first) >> 1;
+  const step = hasBlocksNames ? 2 : 1;
+  let at = writeInteger(view, start, hasBlocksNames ? HAS_BLOCKS_NAMES : 0);
+  for (let part = 0; part < 2; part++)
+    at = writeInteger(view, at, sum(id[part], readUint64(view, fieldAt(block, part - 2)), -1));
+  if (!hasBlocksNames) at = writeInteger(view, at, count);
+  for (let index = first + step - 1; index < args.length; index += step)
+    at = writeText(view, at, args[index]);
+  return writeInteger(view, at, hasBlocksNames ? count + 3 : 2 * count + 4);
+}
+
+/** It leaves no entry in the journal. `own` is the address of the root's fields. */
+function countEntry(view: DataView, own: Address, block: Knot, id: Id, used: number): void {
   writeUint64(view, own, id[0]);
   writeUint64(view, own + FIELD_BYTES, id[1]);
-  increment(view, own + LENGTH * FIELD_BYTES);
-  increment(view, own + ADDED * FIELD_BYTES);
-  increment(view, fieldAt(block, LIVE));
-  view.setInt32(fieldAt(block, USED) + 4, used);
+  for (let field = own + LENGTH * FIELD_BYTES; field <= own + ADDED * FIELD_BYTES; field += FIELD_BYTES) {
+    const low = (view.getInt32(field + 4) + 1) | 0;
+    view.setInt32(field + 4, low);
+    if (low === 0) view.setInt32(field, view.getInt32(field) + 1);
+  }
+  const live = fieldAt(block, LIVE) + 4;
+  view.setInt32(live, view.getInt32(live) + 1);
+  view.setInt32(live + USED * FIELD_BYTES, used);
 }
 
 export const offsetId = (base: Id, time: Int64, sequence: Int64): Id => [

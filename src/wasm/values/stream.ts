@@ -20,7 +20,7 @@ import type { Int64 } from "../../numbers/int64.js";
 import type { Core } from "../core.js";
 import type { Address } from "../exports.js";
 import { KNOT_LINK, KNOT_NAME, KNOT_SECTION, STREAM } from "../layout.js";
-import type { Cell } from "../records.js";
+import { type Cell, rootOf } from "../records.js";
 import { type Id, readUint64, sum, writeUint64 } from "./stream-id.js";
 import { newDraft, takeSpare, Value } from "./value.js";
 
@@ -62,6 +62,11 @@ export class StreamValue extends Value {
 
   static draft(core: Core): StreamValue {
     return new StreamValue(core, newDraft(core, STREAM));
+  }
+
+  /** The same as any value's, but V8 would look one getter's fields up slowly, since it sees every class. */
+  override get root(): Address {
+    return rootOf(this.core, this.cell);
   }
 
   get size(): number {
