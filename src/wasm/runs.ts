@@ -45,16 +45,16 @@ function stageAscii(core: Core, text: string): boolean {
   return encoder.encodeInto(text, core.window(core.firstStage, text.length)).read === text.length;
 }
 
-/** Reads each name as `Core.readName` does. */
-export function readNames(core: Core, names: readonly Address[]): Bulk[] {
-  const read = new Array<Bulk>(names.length);
+/** Reads each name as `Core.readName` does. A `stride` of 2 leaves a place after each for the caller to fill. */
+export function readNames(core: Core, names: readonly Address[], stride = 1): Bulk[] {
+  const read = new Array<Bulk>(stride * names.length);
   for (let start = 0; start < names.length; start += LONGEST_RUN) {
     const end = Math.min(names.length, start + LONGEST_RUN);
     const text = end - start < SHORTEST_RUN ? undefined : joinAscii(core, names, start, end);
     for (let at = start, offset = 0; at < end; at++) {
       const from = offset;
       offset += core.nameLength(names[at]);
-      read[at] = text === undefined ? core.readName(names[at]) : text.slice(from, offset);
+      read[stride * at] = text === undefined ? core.readName(names[at]) : text.slice(from, offset);
     }
   }
   return read;

@@ -75,7 +75,8 @@ function parseQuery(args: Args, start: number, fixedKind: Kind | undefined, fixe
   let offset = 0;
   let limit = -1;
   for (let at = start + 3; at < args.length; at++) {
-    const word = keyword(args[at]);
+    // Checking the case of its ten letters would cost more than the rest of this.
+    const word = args[at] === "WITHSCORES" ? args[at] : keyword(args[at]);
     if (word === "WITHSCORES" && start === 0) {
       withScores = true;
     } else if (word === "LIMIT" && at + 2 < args.length) {

@@ -2,6 +2,7 @@ import type { Bulk } from "../../bytes.js";
 import type { Core } from "../core.js";
 import { BATCH, SORTED_SET } from "../layout.js";
 import { type Cell, scoreOf } from "../records.js";
+import { readNames } from "../runs.js";
 import { Collection, checkReplySize, type Handle } from "./collection.js";
 import { newDraft, takeSpare } from "./value.js";
 
@@ -103,13 +104,10 @@ export class SortedSetValue extends Collection {
 
   /** The members, each followed by its score if `withScores`. */
   entries(handles: readonly Handle[], withScores: boolean): Bulk[] {
-    const names = this.namesAt(handles);
-    if (!withScores) return names;
-    const entries = new Array<Bulk>(2 * names.length);
-    for (let at = 0; at < names.length; at++) {
-      entries[2 * at] = names[at];
-      entries[2 * at + 1] = this.scoreAt(handles[at]);
-    }
+    const { core } = this;
+    const entries = readNames(core, handles, withScores ? 2 : 1);
+    for (let at = 0; withScores && at < handles.length; at++)
+      entries[2 * at + 1] = scoreOf(core, handles[at]);
     return entries;
   }
 }
