@@ -1,4 +1,4 @@
-import { type Bulk, toBinaryString, toText } from "../bytes.js";
+import { type Bulk, toBinaryString, toBytes, toText } from "../bytes.js";
 import { error, wrongArity } from "../errors.js";
 import type { Result, Shape } from "../shape.js";
 import { whyAbsent } from "./absent.js";
@@ -147,13 +147,15 @@ export function checkArity(command: Command, argumentCount: number): void {
 const QUOTED_LENGTH = 128;
 const LONGEST_NAME = 32;
 
-/** An argument as Redis quotes it in an error: cut at a NUL and at `most`, and on one line. */
-export function quoted(arg: Bulk, most = QUOTED_LENGTH): string {
-  const head = typeof arg === "number" ? arg : arg.slice(0, most);
-  return toText(head)
-    .split("\0")[0]
-    .replace(/[\r\n]/g, " ");
+/** An argument's bytes up to a NUL, and no more than `most`. */
+function headOf(arg: Bulk, most: number): Uint8Array {
+  const head = toBytes(typeof arg === "string" ? arg.slice(0, most + 1) : arg).subarray(0, most);
+  return head.includes(0) ? head.subarray(0, head.indexOf(0)) : head;
 }
+
+/** An argument as Redis quotes it in an error: cut at a NUL and at `most` bytes, and on one line. */
+export const quoted = (arg: Bulk, most = QUOTED_LENGTH): string =>
+  toText(headOf(arg, most)).replace(/[\r\n]/g, " ");
 
 export function lookUp(commands: ReadonlyMap<string, Command>, name: Bulk): Command | undefined {
   if (typeof name === "number" || name.length > LONGEST_NAME) return undefined;
@@ -194,8 +196,10 @@ export class CommandTable {
       const reason = whyAbsent(quoted(name));
       if (reason) throw error(`unknown command '${quoted(name)}': ${reason}`);
       let listed = "";
-      for (let index = 0; index < args.length && listed.length < QUOTED_LENGTH; index++) {
-        listed += `'${quoted(args[index], QUOTED_LENGTH - listed.length)}' `;
+      for (let index = 0, left = QUOTED_LENGTH; index < args.length && left > 0; index++) {
+        const head = headOf(args[index], left);
+        listed += `'${quoted(head)}' `;
+        left -= head.length + "'' ".length;
       }
       throw error(`unknown command '${quoted(name)}'${listed && `, with args beginning with: ${listed}`}`);
     }
