@@ -12,6 +12,7 @@ import type { Core } from "../../wasm/core.js";
 import { STREAM } from "../../wasm/layout.js";
 import type { Cell } from "../../wasm/records.js";
 import { GROUPS, StreamValue } from "../../wasm/values/stream.js";
+import { copyEmptyBlocks } from "../../wasm/values/stream-entries.js";
 import type { Value } from "../../wasm/values/value.js";
 import { Group } from "./group.js";
 import { savedStream, writeStream } from "./saved.js";
@@ -20,13 +21,13 @@ import { savedStream, writeStream } from "./saved.js";
 function copy(core: Core, cell: Cell): Value {
   const chunks: Uint8Array[] = [];
   const writer = new Writer((chunk) => chunks.push(chunk));
-  runToEnd(writeStream(writer, new StreamValue(core, cell)));
+  const source = new StreamValue(core, cell);
+  runToEnd(writeStream(writer, source));
   writer.end();
-  return savedStream.loaders[savedStream.typeOf(core, cell)](
-    core,
-    new Reader(concatenate(chunks)),
-    0,
-  ) as Value;
+  const load = savedStream.loaders[savedStream.typeOf(core, cell)];
+  const draft = load(core, new Reader(concatenate(chunks)), 0) as StreamValue;
+  copyEmptyBlocks(source, draft);
+  return draft;
 }
 
 export const streamType = valueType({

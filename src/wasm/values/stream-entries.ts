@@ -97,6 +97,15 @@ export function loadBlock(stream: StreamValue, id: Id, items: Uint8Array, live: 
   stream.raise(stream.root, LENGTH, live);
 }
 
+/** A trim can leave a block with only deleted entries. A saved stream has none, but Redis's COPY keeps them. */
+export function copyEmptyBlocks(source: StreamValue, target: StreamValue): void {
+  for (const block of source.each(source.root + BLOCKS)) {
+    if (countOf(source, block, LIVE) === 0)
+      loadBlock(target, source.idOf(block), itemsOf(source, block).slice(), 0, countOf(source, block, DEAD));
+  }
+  target.setLink(target.root, target.find(target.root + BLOCKS, LAST_ID, -1));
+}
+
 /** The last block with `needed` bytes to spare, or a new one if an entry of `size` does not belong there. */
 function blockFor(stream: StreamValue, last: Knot, id: Id, size: number, needed: number): Knot {
   if (!last) return addBlock(stream, id, needed);
