@@ -113,7 +113,14 @@ function idleTimes(reply) {
   return isEntry ? reply.with(3, lifetimes(1000)(reply[3])) : reply.map(idleTimes);
 }
 
+/** With COUNT, Redis gives places at one distance in any order. Distances, where there are any, must be in the same. */
+function places(reply, command) {
+  if (!Array.isArray(reply) || !command.includes("COUNT")) return reply;
+  return [command.includes("WITHDIST") ? reply.slice(1).map((place) => place[2]) : [], sorted(reply)];
+}
+
 const rules = Object.entries({
+  "GEOSEARCH GEORADIUS GEORADIUS_RO GEORADIUSBYMEMBER GEORADIUSBYMEMBER_RO": places,
   "SMEMBERS SINTER SUNION SDIFF HKEYS HVALS KEYS": unordered,
   HGETALL: (reply) => sorted(reply, 2),
   "SPOP SRANDMEMBER ZRANDMEMBER HRANDFIELD RANDOMKEY TIME": typesOnly,
