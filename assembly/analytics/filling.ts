@@ -15,7 +15,8 @@ import { IGNORE_ORDER, SPREAD_ABOVE, Table } from "../structures/table/table";
 import { spreadOut } from "../types/hash";
 import { unpack } from "../types/records";
 import { SORTED_SET_BYTES, SortedSet } from "../types/sorted-set";
-import { rankedAt, sortTotals, totalAt, totalCount } from "./totals";
+import { rankedAt, sortTotals } from "./ranking";
+import { totalAt, totalCount } from "./totals";
 
 /** A short name is copied as one vector, which may run past its record. */
 const VECTOR_BYTES: u32 = 16;

@@ -5,7 +5,7 @@
 
 import { NUMBER_FIELD } from "../../src/wasm/layout";
 import { hashBytes, loadTail } from "../base/hash";
-import { nameBytes, nameEnd, nameLength, prefetchName, prefixOf, sameBytes } from "../base/name";
+import { nameBytes, nameEnd, nameLength, prefetchName, sameBytes } from "../base/name";
 import { borrow } from "../base/workspace";
 import { isPack, packOf } from "../structures/pack";
 import { Table } from "../structures/table/table";
@@ -139,76 +139,4 @@ export function addScores(root: usize, isHash: bool = false): void {
       }
     }
   }
-}
-
-/** A total as it is sorted. Most ties are settled by the name's first bytes. */
-@unmanaged
-class Ranked {
-  sum: f64;
-  prefix: u64;
-  total: Total;
-}
-
-const RANKED_BYTES: u32 = 24;
-
-function namePrecedes(a: Total, b: Total): bool {
-  const order = memory.compare(a.bytes, b.bytes, min(a.length, b.length));
-  return order ? order < 0 : a.length < b.length;
-}
-
-function merge(target: usize, left: usize, middle: usize, end: usize): void {
-  for (let right = middle; left < middle || right < end; target += RANKED_BYTES) {
-    const a = changetype<Ranked>(left);
-    const b = changetype<Ranked>(right);
-    // Without a branch, since which side comes next cannot be predicted.
-    let takesLeft = u32(a.sum < b.sum) | (u32(a.sum === b.sum) & u32(a.prefix < b.prefix));
-    if (left === middle || right === end) takesLeft = u32(right === end);
-    else if (u32(a.sum === b.sum) & u32(a.prefix === b.prefix))
-      takesLeft = u32(namePrecedes(a.total, b.total));
-    const taken = select<usize>(left, right, takesLeft);
-    v128.store(target, v128.load(taken));
-    store<u32>(target, load<u32>(taken, 16), 16);
-    left += takesLeft * RANKED_BYTES;
-    right += (1 - takesLeft) * RANKED_BYTES;
-  }
-}
-
-/** How many bytes all names begin with, as paths and product codes do. */
-function sharedLength(): u32 {
-  let shared = totalAt(0).length;
-  for (let index: u32 = 1; index < totalCount; index++) {
-    const total = totalAt(index);
-    shared = min(shared, total.length);
-    if (sameBytes(totalAt(0).bytes, total.bytes, shared)) continue;
-    for (shared = 0; load<u8>(totalAt(0).bytes + shared) === load<u8>(total.bytes + shared); ) shared++;
-  }
-  return shared;
-}
-
-/** Gives a list for `rankedAt`, in a sorted set's order. Requires: there is a total. */
-export function sortTotals(): usize {
-  const length = totalCount * RANKED_BYTES;
-  let from = borrow(length + RANKED_BYTES);
-  let to = borrow(length + RANKED_BYTES);
-  const shared = sharedLength();
-  for (let index: u32 = 0; index < totalCount; index++) {
-    const ranked = changetype<Ranked>(from + index * RANKED_BYTES);
-    const total = totalAt(index);
-    ranked.total = total;
-    ranked.sum = total.sum;
-    ranked.prefix = prefixOf(total.bytes + shared, total.length - shared, 0);
-  }
-  for (let run = RANKED_BYTES; run < length; run <<= 1) {
-    for (let at: u32 = 0; at < length; at += run << 1) {
-      merge(to + at, from + at, from + min(length, at + run), from + min(length, at + (run << 1)));
-    }
-    const sorted = to;
-    to = from;
-    from = sorted;
-  }
-  return from;
-}
-
-export function rankedAt(list: usize, rank: u32): Total {
-  return changetype<Ranked>(list + rank * RANKED_BYTES).total;
 }
