@@ -20,7 +20,7 @@ export class Recorder {
   readonly #batchSize: number;
   readonly #roster: Roster;
   #batch = new Batch();
-  /** One that has been written. */
+  /** An empty one. */
   #spare: Batch | undefined;
   #writing: Promise<void> = Promise.resolve();
   #taken = 0;
@@ -81,9 +81,9 @@ export class Recorder {
     return this.#writing;
   }
 
-  #turnTo(batch: Batch): void {
+  #turnTo(batch: Batch, spare?: Batch): void {
     this.#batch = batch;
-    this.#spare = undefined;
+    this.#spare = spare;
     this.#begin();
   }
 
@@ -120,7 +120,7 @@ export class Recorder {
       at = this.#fill(events, at, endOfBatch(this.#space.zone, events, at));
       await this.flush();
       // The batch that was just written has its columns grown already.
-      if (this.#spare && this.#batch.size === 0) this.#turnTo(this.#spare);
+      if (this.#spare && this.#batch.size === 0) this.#turnTo(this.#spare, this.#batch);
       if (isFirst) makeRoom(events.length / at - 1);
     }
   }
