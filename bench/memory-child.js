@@ -11,7 +11,7 @@ async function residentBytes() {
 }
 
 const { commands } = loads[process.argv[2]];
-// Making the inputs grows the JS heap's young generation, which is no part of what is stored.
+// Making the inputs warms up code and caches, which are no part of what is stored.
 let argumentCount = 0;
 for (const command of commands()) argumentCount += command.length;
 

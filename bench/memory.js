@@ -7,6 +7,8 @@ import { connect, runAll } from "./redis.js";
 import { checkSame } from "./timing.js";
 
 const CHILD = fileURLToPath(new URL("memory-child.js", import.meta.url));
+/** Making the inputs would otherwise grow the JS heap's young generation by up to 16 MiB, with nothing stored. */
+const FLAGS = ["--expose-gc", "--max-semi-space-size=1"];
 const MEBIBYTE = 2 ** 20;
 
 const residentBytes = (pid) => 1024 * Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)]));
@@ -29,7 +31,7 @@ export async function run({ redis, isWanted }) {
   const rows = [];
   for (const [index, load] of loads.entries()) {
     if (!isWanted(load.name)) continue;
-    const ours = JSON.parse(execFileSync(process.execPath, ["--expose-gc", CHILD, String(index)]));
+    const ours = JSON.parse(execFileSync(process.execPath, [...FLAGS, CHILD, String(index)]));
     const theirs = redis && (await inRedis(load));
     if (theirs) checkSame(load.name, ours.keys, theirs.keys);
     rows.push({
