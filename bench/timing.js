@@ -24,10 +24,19 @@ export function checkSame(what, ours, theirs) {
   if (ours !== theirs) throw new Error(`${what}: the results differ, ${ours} against ${theirs}`);
 }
 
-/** Runs the sides in turn, so that a slow spell of the machine falls on all. Gives each side's results. */
-export async function alternate(sides, rounds = 3) {
+const LEAST_MILLISECONDS = 5000;
+const MOST_ROUNDS = 15;
+
+/**
+ * Runs the sides in turn, so that a slow spell of the machine falls on all. One spell can cover several short rounds, so
+ * there are more of those, and always an odd number. Gives each side's results.
+ */
+export async function alternate(sides, leastRounds = 3) {
   const results = sides.map(() => []);
-  for (let round = 0; round < rounds; round++) {
+  const end = performance.now() + LEAST_MILLISECONDS;
+  const isDone = (rounds) =>
+    rounds >= leastRounds && rounds % 2 === 1 && (rounds >= MOST_ROUNDS || performance.now() >= end);
+  for (let round = 0; !isDone(round); round++) {
     for (const [at, side] of sides.entries()) results[at].push(await side());
   }
   return results;
