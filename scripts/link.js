@@ -55,6 +55,23 @@ function inlineConstants(code) {
   return transform(rest, { define });
 }
 
+const runsAtOnce = (member) =>
+  member.type === "StaticBlock" || (member.static && member.type === "PropertyDefinition");
+
+/** A declared function or class might be replaced, so V8 checks it at each use. Functions go first, as they are hoisted. */
+function bindAsConstants(code, { body }) {
+  const [functions, rest] = [[], []];
+  for (const node of body) {
+    const text = code.slice(node.start, node.end);
+    const constant = (value) => `const ${node.id.name} = ${value};`;
+    const anonymous = () => code.slice(node.start, node.id.start) + code.slice(node.id.end, node.end);
+    if (node.type === "FunctionDeclaration") functions.push(constant(anonymous()));
+    else if (node.type !== "ClassDeclaration") rest.push(text);
+    else rest.push(constant(node.body.body.some(runsAtOnce) ? text : anonymous()));
+  }
+  return [...functions, ...rest].join("\n");
+}
+
 /** Modules that are joined already stay where they are. Requires: no export changes once its module has run. */
 export async function link(entries, target) {
   const file = resolve(target);
@@ -73,10 +90,10 @@ export async function link(entries, target) {
     load: (id) => (id === file ? source : null),
   };
   const bundle = await rollup({ ...OPTIONS, input: file, plugins: [entry] });
-  await bundle.write({
-    file,
-    plugins: [{ name: "inline", renderChunk: async (code) => (await inlineConstants(code)).code }],
-  });
+  async function renderChunk(code) {
+    return (await inlineConstants(bindAsConstants(code, this.parse(code)))).code;
+  }
+  await bundle.write({ file, plugins: [{ name: "constants", renderChunk }] });
   await bundle.close();
   for (const [at, { id, names }] of modules.entries()) {
     const list = names.map((name) => `${name}_${at} as ${name}`).join(", ");
