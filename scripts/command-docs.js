@@ -2,21 +2,25 @@
 // doc comments.
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { commandTable } from "../dist/families/index.js";
+import { WRITE } from "../dist/kernel/command.js";
 import { readFamilies } from "./typed-methods.js";
 
 export const PAGE = fileURLToPath(new URL("../docs/commands.md", import.meta.url));
 export const USAGE = fileURLToPath(new URL("../src/connection/commands/method-usage.ts", import.meta.url));
 const MARKER = "<!-- `npm run docs` generates everything below this line. -->\n";
+const SHORT_NAMES = JSON.parse(readFileSync(new URL("../build/short-names.json", import.meta.url), "utf8"));
 
 const row = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 
-function notesOn({ flags, variadic }, writeFlag) {
-  const notes = [flags & writeFlag && "writes", variadic && "array", variadic?.takesObject && "object"];
+function notesOn({ flags, variadic }) {
+  const takesObject = variadic?.[SHORT_NAMES.takesObject ?? "takesObject"];
+  const notes = [flags & WRITE && "writes", variadic && "array", takesObject && "object"];
   return notes.filter(Boolean).join(", ");
 }
 
-/** The page as it should be. Both arguments come from src/ or from dist/. */
-export function currentPage(commandTable, writeFlag) {
+/** The page as it should be. */
+export function currentPage() {
   const [introduction, reference] = readFileSync(PAGE, "utf8").split(MARKER);
   if (reference === undefined) throw new Error(`${PAGE} has lost the line ${MARKER}`);
   const sections = readFamilies().map(({ title, overloads }) => {
@@ -27,7 +31,7 @@ export function currentPage(commandTable, writeFlag) {
         `**${name}**${syntax && ` \`${syntax}\``}`,
         `\`${reply}\``,
         summary,
-        notesOn(command, writeFlag),
+        notesOn(command.subcommands?.get(syntax.split(/[ |]/)[0].toLowerCase()) ?? command),
       ]);
     });
     return `\n### ${title}\n\n| Call | Reply | What it does | Notes |\n| --- | --- | --- | --- |\n${rows.join("\n")}\n`;
@@ -45,7 +49,7 @@ const GROUPS = {
 };
 
 /** The first overload stands for a command that has several. src/connection/commands/usage.ts may replace it. */
-export function currentUsage(commandTable) {
+export function currentUsage() {
   const lines = readFamilies().flatMap(({ title, overloads }) => {
     const entries = overloads.flatMap(({ name, syntax, summary }) => {
       if (!commandTable.find(name).subcommands) return [[name, syntax, summary]];
@@ -65,8 +69,6 @@ export function currentUsage(commandTable) {
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const { commandTable } = await import("../dist/families/index.js");
-  const { WRITE } = await import("../dist/kernel/command.js");
-  writeFileSync(PAGE, currentPage(commandTable, WRITE));
-  writeFileSync(USAGE, currentUsage(commandTable));
+  writeFileSync(PAGE, currentPage());
+  writeFileSync(USAGE, currentUsage());
 }

@@ -2,8 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { currentPage, currentUsage, PAGE, USAGE } from "../../scripts/command-docs.js";
 import { readFamilies } from "../../scripts/typed-methods.js";
-import { commands, commandTable } from "../../src/families/index.js";
-import { WRITE } from "../../src/kernel/command.js";
+import { commands } from "../../src/families/index.js";
 
 /** The chain that `multi()` gives stands for these. */
 const TRANSACTION_CONTROL = ["multi", "exec", "discard"];
@@ -24,6 +23,6 @@ test("every subcommand has an overload, and the reverse", () => {
 });
 
 test("docs/commands.md and the text of COMMAND DOCS are what `npm run docs` writes", () => {
-  expect(readFileSync(PAGE, "utf8")).toBe(currentPage(commandTable, WRITE));
-  expect(readFileSync(USAGE, "utf8")).toBe(currentUsage(commandTable));
+  expect(readFileSync(PAGE, "utf8")).toBe(currentPage());
+  expect(readFileSync(USAGE, "utf8")).toBe(currentUsage());
 });
