@@ -54,9 +54,24 @@ function randomKey(): BigUint64Array {
   return new BigUint64Array(words.buffer);
 }
 
+/**
+ * Calls a function so that V8 cannot tell which it is. Node 20 drops type checks from code into which it has inlined a call
+ * of wasm. Such code may read a number's `length` as a string's, which ends the process.
+ */
+function hidden(exported: WebAssembly.ExportValue): unknown {
+  if (typeof exported !== "function") return exported;
+  const holder = [exported];
+  // A spread is slower, and most take few arguments.
+  return exported.length > 4
+    ? (...args: unknown[]): unknown => holder[0].call(undefined, ...args)
+    : (a: unknown, b: unknown, c: unknown, d: unknown): unknown => holder[0].call(undefined, a, b, c, d);
+}
+
 /** A copy of the exports, because V8 reads properties of an instance's own exports object slowly. */
 export function link(module: WebAssembly.Module, imports: object): object {
-  return { ...new WebAssembly.Instance(module, imports as WebAssembly.Imports).exports };
+  const { exports } = new WebAssembly.Instance(module, imports as WebAssembly.Imports);
+  // Only the spread gives an object whose properties are quick to read.
+  return { ...Object.fromEntries(Object.entries(exports).map(([name, each]) => [name, hidden(each)])) };
 }
 
 export function instantiate(host: Host): CoreExports {
