@@ -16,7 +16,7 @@ export {
   rowsSetBits,
   rowsTally,
 } from "./analytics/recording";
-export { recordSingle } from "./analytics/single";
+export { countSingle, recordSingle } from "./analytics/single";
 export * from "./base/copying";
 export { seed } from "./base/hash";
 export { commit, passPointOfNoReturn, rollBack } from "./base/journal";

@@ -8,13 +8,16 @@ import { prefetchName } from "../base/name";
 import { firstStage, secondStage } from "../base/workspace";
 import { Cell } from "../keyspace/cell";
 import { Bitset } from "../structures/bitset/bitset";
+import { tableFind } from "../structures/browse";
 import { isPack } from "../structures/pack";
 import { Table } from "../structures/table/table";
 import { bitsetAdd, bitsetExtend } from "../types/bitset";
-import { putInTable, spreadOut } from "../types/hash";
+import { fieldIncrement, headerOf, putInTable, spreadOut } from "../types/hash";
 import { scoreOf, sortedSetRescore } from "../types/sorted-set";
 import { cellSetInteger } from "../types/string";
+import { setWord, wordAt } from "./column";
 import { addToCount, findMember, offsetIn, putMember } from "./recording";
+import { countIn } from "./totals";
 
 function homeIn(cell: Cell | null, hash: u32): usize {
   if (!cell || isPack(cell.root) || changetype<Table>(cell.root).isOrdered) return 0;
@@ -29,6 +32,21 @@ function candidateIn(cell: Cell | null, hash: u32): usize {
 function setBit(bitmap: Cell, offset: u32): void {
   if (bitsetAdd(changetype<Bitset>(bitmap.root), offset))
     bitsetExtend(changetype<Bitset>(bitmap.root), (offset >> 3) + 1);
+}
+
+/**
+ * Adds 1 to some of a hash's fields. Their names fill `length` bytes of the first stage, each after a u32 with its own length.
+ * False, with nothing changed, if one is missing or holds no count.
+ */
+export function countSingle(root: usize, length: u32): bool {
+  let count: u32 = 0;
+  for (let at = firstStage; at < firstStage + length; at += 4 + load<u32>(at)) {
+    const field = tableFind(root, at + 4, load<u32>(at));
+    if (!field || headerOf(field) !== NUMBER_FIELD || countIn(field) >= f64.MAX_SAFE_INTEGER) return false;
+    setWord(secondStage, count++, u32(field));
+  }
+  for (let index: u32 = 0; index < count; index++) fieldIncrement(wordAt(secondStage, index), 1);
+  return true;
 }
 
 /**

@@ -149,6 +149,7 @@ export interface AnalyticsExports {
   rowsRaise(set: Address, names: Address, rows: Address, count: number, scores: Address): number;
   rowsSetBits(bitmap: Address, offsets: Address, rows: Address, count: number): number;
   rowsTally(cell: Address, names: Address, rows: Address, count: number): number;
+  countSingle(root: Address, length: number): Flag;
   recordSingle(ids: Address, nextOffset: Address, anyUsers: Address, eventUsers: Address, online: Address, items: Address, eventItems: Address, userLength: number, itemLength: number, time: number): number;
   sortedSetsTop(draft: Address, roots: Address, count: number, limit: number, areHashes: boolean): void;
   dictionarySpill(root: Address, ids: Address, offsets: Address): void;

@@ -137,6 +137,25 @@ describe("single events that take the quick way", () => {
     for (const db of [quick, replica]) expect(await contentsOf(db)).toEqual(await contentsOf(full));
   });
 
+  test.each([
+    ["a name that is not ASCII", "é".repeat(200), () => {}],
+    ["a name longer than the core's stage", "x".repeat(20_000), () => {}],
+    ["a counter held as text", "view", (store, key) => store.hset(key, "event:view", "1")],
+    ["a counter that is gone", "view", (store, key) => store.hdel(key, "event:view")],
+  ])("raise each counter once with %s", async (_, event, spoil) => {
+    const [quick, full] = [1, 2].map(() => new Tally({ now }));
+    const [quickSite, fullSite] = [quick, full].map((store) => new Analytics({ store, now }));
+    for (const user of ["ann", "bo", "cy"]) {
+      await Promise.all([quickSite.track({ user, event }), fullSite.trackAll([{ user, event }])]);
+      for (const store of [quick, full]) {
+        const key = store.keys("*").find((each) => store.type(each) === "hash" && store.hexists(each, "all"));
+        if (user === "ann") spoil(store, key);
+      }
+    }
+    expect(await contentsOf(quick)).toEqual(await contentsOf(full));
+    expect((await quickSite.series())[0].events).toBe(3);
+  });
+
   test("count an alias as its person", async () => {
     const site = new Analytics({ now });
     await site.identify("device", "ann");

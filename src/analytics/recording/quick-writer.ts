@@ -9,7 +9,7 @@ import type { Database } from "../../kernel/database.js";
 import type { KeyEvent } from "../../kernel/events.js";
 import type { Frame } from "../../kernel/frame.js";
 import { integerOf } from "../../wasm/records.js";
-import { SingleKeys } from "../../wasm/values/single.js";
+import { packedNames, SingleKeys } from "../../wasm/values/single.js";
 import { PRESENCE_HORIZON } from "../days.js";
 import type { Embedded } from "../embedded.js";
 import { counterField, type DayKeys, type ShardKeys } from "../keys.js";
@@ -30,7 +30,7 @@ export class QuickWriter implements RowTaker {
   item = "";
   event = "";
   readonly #keys = new SingleKeys();
-  readonly #fields = new Map<string, string>();
+  readonly #fields = new Map<string, Uint8Array>();
   #lastInFull = -Infinity;
 
   constructor(private readonly space: Namespace) {}
@@ -69,17 +69,8 @@ export class QuickWriter implements RowTaker {
     const keys = this.#keys;
     if (!this.space.hasSettingsIn(db) || !this.#find(db, shard, day)) return false;
     if (this.space.features.hasAliases && findStoredHash(db, shard.aliases)?.lookUp(user)) return false;
-    const counters = findStoredHash(db, day.counters);
-    const all = counters?.lookUp(counterField("")) ?? 0;
-    const named = event === "" ? all : (counters?.lookUp(this.#fieldOf(event)) ?? 0);
-    const ranked = counters?.lookUp(RANKED_FIELD) ?? 0;
-    if (!counters?.holdsCount(all) || !counters.holdsCount(named) || !counters.holdsCount(ranked))
-      return false;
-    if (!keys.fit(core, user, item)) return false;
+    if (!keys.fit(core, user, item) || !keys.count(core, this.#fieldsOf(event))) return false;
 
-    counters.increment(all, 1);
-    counters.increment(ranked, 1);
-    if (event !== "") counters.increment(named, 1);
     const next = integerOf(core, keys.nextOffset);
     const offset = keys.record(core, user, item, this.time);
     if (offset < 0) throw badDictionary(shard.ids);
@@ -97,22 +88,25 @@ export class QuickWriter implements RowTaker {
     keys.nextOffset = db.read(shard.nextOffset, stringType);
     keys.online = db.read(shard.online, sortedSetType);
     keys.anyUsers = db.read(day.users(""), stringType);
-    keys.eventUsers = event === "" ? 0 : db.read(day.users(event), stringType);
+    keys.counters = db.read(day.counters, hashType);
     keys.items = item === "" ? 0 : db.read(day.items, sortedSetType);
+    // The keys that vary come last, since the cache of keys guesses each from the one before.
+    keys.eventUsers = event === "" ? 0 : db.read(day.users(event), stringType);
     keys.eventItems = item === "" || event === "" ? 0 : db.read(day.itemsOf(event), hashType);
-    if (item !== "" && event !== "" && keys.eventItems === 0) return false;
+    if (keys.counters === 0 || (item !== "" && event !== "" && keys.eventItems === 0)) return false;
     if (keys.ids === 0 || keys.nextOffset === 0 || keys.online === 0 || keys.anyUsers === 0) return false;
     return (event === "" || keys.eventUsers !== 0) && (item === "" || keys.items !== 0);
   }
 
-  #fieldOf(event: string): string {
+  /** The counters that an event of this name adds to. */
+  #fieldsOf(event: string): Uint8Array {
     if (this.#fields.size > MOST_FIELDS) this.#fields.clear();
-    let field = this.#fields.get(event);
-    if (field === undefined) {
-      field = counterField(event);
-      this.#fields.set(event, field);
+    let fields = this.#fields.get(event);
+    if (fields === undefined) {
+      fields = packedNames([counterField(""), RANKED_FIELD, ...(event === "" ? [] : [counterField(event)])]);
+      this.#fields.set(event, fields);
     }
-    return field;
+    return fields;
   }
 
   #announce(frame: Frame, shard: ShardKeys, day: DayKeys, offset: number, isNew: boolean): void {

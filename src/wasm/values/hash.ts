@@ -67,12 +67,6 @@ export class HashValue extends Collection {
     else this.put(field, value);
   }
 
-  /** Whether `increment` can add 1 to this field. The handle may be 0. */
-  holdsCount(handle: Handle): boolean {
-    if (handle === 0 || fieldHeader(this.core, handle) !== NUMBER_FIELD) return false;
-    return (this.valueAt(handle) as number) < Number.MAX_SAFE_INTEGER;
-  }
-
   /** Adds to a field that holds a number, as a step that can be undone. False if it takes `put` to do that. */
   increment(handle: Handle, amount: number): boolean {
     return this.core.wasm.fieldIncrement(handle, amount) === 1;

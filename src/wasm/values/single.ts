@@ -1,10 +1,24 @@
+import { toBytes } from "../../bytes.js";
 import { kernelsOf } from "../analytics-kernels.js";
 import type { Core } from "../core.js";
 import { CHUNKED_STRING, INTEGER_STRING, STAGE_BYTES } from "../layout.js";
-import { type Cell, encodingOf } from "../records.js";
+import { type Cell, encodingOf, rootOf } from "../records.js";
 
 /** Any text this long fits in a stage. */
 const LONGEST_NAME = Math.floor(STAGE_BYTES / 3);
+
+/** Fields' names as `SingleKeys.count` takes them. */
+export function packedNames(names: readonly string[]): Uint8Array {
+  const parts = names.map(toBytes);
+  const packed = new Uint8Array(parts.reduce((length, part) => length + 4 + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    new DataView(packed.buffer).setUint32(at, part.length, true);
+    packed.set(part, at + 4);
+    at += 4 + part.length;
+  }
+  return packed;
+}
 
 /** The keys that one event goes to. Those for a name or an item that it lacks are 0. */
 export class SingleKeys {
@@ -15,6 +29,7 @@ export class SingleKeys {
   online: Cell = 0;
   items: Cell = 0;
   eventItems: Cell = 0;
+  counters: Cell = 0;
 
   /** Whether `record` can take these names, and the strings as they are held. Requires: the keys' types are right. */
   fit(core: Core, user: string, item: string): boolean {
@@ -24,6 +39,13 @@ export class SingleKeys {
       encodingOf(core, this.anyUsers) === CHUNKED_STRING &&
       (this.eventUsers === 0 || encodingOf(core, this.eventUsers) === CHUNKED_STRING)
     );
+  }
+
+  /** Adds 1 to each of these counters. False, with nothing changed, if one is missing or holds no count. */
+  count(core: Core, names: Uint8Array): boolean {
+    if (names.length > STAGE_BYTES) return false;
+    core.bytes.set(names, core.firstStage);
+    return kernelsOf(core).countSingle(rootOf(core, this.counters), names.length) === 1;
   }
 
   /** Gives the user's offset, or -1 if that or the item's count is not a u32. It may pass the point of no return. */
