@@ -7,6 +7,7 @@
 import { PRESENCE_HORIZON } from "../days.js";
 import type { Namespace } from "../namespace.js";
 import type { Command } from "../port.js";
+import { parentOf } from "./aliases.js";
 import { release, retireAllOf } from "./leaving.js";
 import { Roster } from "./roster.js";
 import { type Subject, tracesOn } from "./traces.js";
@@ -35,17 +36,28 @@ export async function commit(roster: Roster, transaction: Transaction): Promise<
   return outcome;
 }
 
+type Bequest = (to: Transaction, person: string) => void;
+
 /** Writes for whichever person the heir is by now. */
-async function bequeath(
-  space: Namespace,
-  heir: string,
-  write: (to: Transaction, person: string) => void,
-): Promise<void> {
+async function bequeath(space: Namespace, heir: string, write: Bequest): Promise<void> {
   const roster = new Roster(space);
   const person = (await roster.meet([heir])).get(heir) ?? heir;
   const transaction = new Transaction(space, space.shardOf(person));
   write(transaction, person);
   await commit(roster, transaction);
+}
+
+/** Writes for the heir, if there is one, and then erases. */
+async function handOver(
+  space: Namespace,
+  heir: string | undefined,
+  write: Bequest,
+  erase: () => Promise<unknown>,
+): Promise<void> {
+  if (heir !== undefined) await bequeath(space, heir, write);
+  await erase();
+  // A racing edit may have made the heir an alias of the very id that was erased, which then needs it all back.
+  if (heir !== undefined && (await parentOf(space, heir)) !== undefined) await bequeath(space, heir, write);
 }
 
 /** If the heir is the subject's own id, only the numbers are given up. */
@@ -63,15 +75,12 @@ export async function moveTraces(
     const traces = keepsSets ? found.filter(({ times }) => times) : found;
     if (traces.length === 0) continue;
     const now = space.now();
-    if (heir !== undefined) {
-      await bequeath(space, heir, (to, person) => {
-        for (const { place, times } of traces) {
-          if (times)
-            to.addToSequence(place.bucket, place.event, Array(times.length).fill(person), times, now);
-          else to.at(place, now, (users, roll) => to.addIds(users, [person], roll));
-        }
-      });
-    }
+    const write: Bequest = (to, person) => {
+      for (const { place, times } of traces) {
+        if (times) to.addToSequence(place.bucket, place.event, Array(times.length).fill(person), times, now);
+        else to.at(place, now, (users, roll) => to.addIds(users, [person], roll));
+      }
+    };
     const commands = traces.flatMap(({ place, erasers }) => {
       const lifetime = space.lifetimeOfBucket(place.bucket, now);
       // A key that has just expired would otherwise come back for good.
@@ -79,7 +88,8 @@ export async function moveTraces(
       return [...erasers, ...keys.map((key): Command => ["pexpire", key, Number(lifetime)])];
     });
     // The day's own key is last, so that it still leads to whatever a full store has refused to erase.
-    await space.run(shard, [...commands.slice(traces[0].erasers.length), ...traces[0].erasers]);
+    const erasers = [...commands.slice(traces[0].erasers.length), ...traces[0].erasers];
+    await handOver(space, heir, write, () => space.run(shard, erasers));
   }
 }
 
@@ -90,18 +100,17 @@ async function movePresence(space: Namespace, id: string, heir: string | undefin
     ([entry]) => entry.slice(entry.indexOf(":") + 1) === id,
   );
   if (latest === null && ahead.length === 0) return;
-  if (heir !== undefined) {
-    await bequeath(space, heir, (to, person) => {
-      if (latest !== null) to.seeIds([[person, Number(latest)]]);
-      for (const [, time] of ahead) to.seeAhead(person, Number(time));
-      if (space.keepDays !== null)
-        for (const key of [to.shard.online, to.shard.ahead]) to.expire(key, 2 * PRESENCE_HORIZON);
-    });
-  }
-  await space.run(shard, [
+  const write: Bequest = (to, person) => {
+    if (latest !== null) to.seeIds([[person, Number(latest)]]);
+    for (const [, time] of ahead) to.seeAhead(person, Number(time));
+    if (space.keepDays !== null)
+      for (const key of [to.shard.online, to.shard.ahead]) to.expire(key, 2 * PRESENCE_HORIZON);
+  };
+  const erasers: Command[] = [
     ["zrem", shard.online, id],
     ...ahead.map(([entry]): Command => ["zrem", shard.ahead, entry]),
-  ]);
+  ];
+  await handOver(space, heir, write, () => space.run(shard, erasers));
 }
 
 /** Leaves nothing under an id but its aliases. */
