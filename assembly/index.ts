@@ -43,6 +43,7 @@ export {
   keyExactDeadline,
   keyFind,
   keyFindLiving,
+  keyRenewDeadline,
   keySetDeadline,
   keySetExactDeadline,
   keyspaceClear,

@@ -10,19 +10,24 @@ const charCodes = Array.from({ length: SHORT_TEXT + 1 }, (_, length) => Array.fr
 export function writeAscii(view: DataView, at: number, text: string): boolean {
   const { length } = text;
   let seen = 0;
-  let index = 0;
-  for (; index < length - 3; index += 4) {
+  if (length < 4) {
+    for (let index = 0; index < length; index++) {
+      const code = text.charCodeAt(index);
+      view.setUint8(at + index, code);
+      seen |= code;
+    }
+    return seen < 0x80;
+  }
+  // The last four overlap those before.
+  const last = length - 4;
+  for (let next = 0; next < length; next += 4) {
+    const index = Math.min(next, last);
     const a = text.charCodeAt(index);
     const b = text.charCodeAt(index + 1);
     const c = text.charCodeAt(index + 2);
     const d = text.charCodeAt(index + 3);
     view.setInt32(at + index, a | (b << 8) | (c << 16) | (d << 24), true);
     seen |= a | b | c | d;
-  }
-  for (; index < length; index++) {
-    const code = text.charCodeAt(index);
-    view.setUint8(at + index, code);
-    seen |= code;
   }
   return seen < 0x80;
 }

@@ -21,6 +21,7 @@ import { Cell, cellOf, freeValue, rebaseCell } from "./cell";
 import { DeadlineQueue } from "./deadline-queue";
 import { hasValueLapsed } from "./encodings";
 import { dispose, reclaim } from "./remains";
+import { applyRenewals, renew } from "./renewals";
 
 export const NO_DEADLINE: i64 = i64.MIN_VALUE;
 
@@ -33,9 +34,14 @@ export function keyTable(id: u32): Table {
   return changetype<Table>(keyspaces + id * KEYSPACE_BYTES);
 }
 
-export function queueAt(id: u32, ofParts: bool): DeadlineQueue {
+function queueAsItStands(id: u32, ofParts: bool): DeadlineQueue {
   const queues = keyspaces + id * KEYSPACE_BYTES + offsetof<Table>();
   return changetype<DeadlineQueue>(queues + u32(ofParts) * offsetof<DeadlineQueue>());
+}
+
+export function queueAt(id: u32, ofParts: bool): DeadlineQueue {
+  applyRenewals();
+  return queueAsItStands(id, ofParts);
 }
 
 export function partQueueOf(cell: Cell): DeadlineQueue {
@@ -133,6 +139,12 @@ export function keySetDeadline(cell: Cell, time: f64): void {
   keySetExactDeadline(cell, i64(time));
 }
 
+/** Replaces a deadline with no need of memory, and passes the point of no return. Requires: the key has one. */
+export function keyRenewDeadline(cell: Cell, time: f64): void {
+  passPointOfNoReturn(changetype<usize>(cell));
+  renew(queueAsItStands(cell.keyspace, false), cell, time);
+}
+
 export function keyClearDeadline(cell: Cell): void {
   keySetExactDeadline(cell, NO_DEADLINE);
 }
@@ -217,6 +229,7 @@ function rebaseKey(name: usize): void {
 /** Moves blocks, so every address that the host holds is void afterwards. Requires: no command is running. */
 export function closeHoles(): void {
   while (reclaim());
+  applyRenewals();
   store<u8>(ragged, 0);
   if (!planSlide()) return;
   for (let id = 0; id < DATABASE_COUNT; id++) {

@@ -98,7 +98,7 @@ export function bitsetAddAll(bitset: Bitset, values: usize, count: u32): u32 {
 }
 
 /** Sets or clears a bit of a string in place, and gives the old bit. */
-export function bitsetAssign(bitset: Bitset, offset: u32, bit: bool): bool {
+export function bitsetAssign(bitset: Bitset, offset: u32, bit: u32): bool {
   const old = bit ? !bitset.add(offset) : bitset.remove(offset);
   passPointOfNoReturn(changetype<usize>(bitset));
   bitset.byteLength = max(bitset.byteLength, (offset >> 3) + 1);

@@ -43,7 +43,7 @@ export function cellAppend(cell: Cell, bytes: usize, length: u32): void {
 }
 
 /** With `inPlace` it may write over the old string, which passes the point of no return. */
-export function cellSetBytes(cell: Cell, bytes: usize, length: u32, inPlace: bool): void {
+export function cellSetBytes(cell: Cell, bytes: usize, length: u32, inPlace: u32): void {
   reserveEntries(1);
   if ((inPlace || cell.encoding === NO_VALUE) && fitsInCell(cell, length)) {
     const name = nameEnd(cell.name);

@@ -15,21 +15,23 @@ import type { Result, Shape } from "../shape.js";
 import { arePlain, commandName, flatten, withIntegerBytes } from "./arguments.js";
 import { present } from "./replies.js";
 
-/** The most arguments that `runShort` takes. */
+/** The most arguments that `hold` takes. */
 export const SHORT_CALL = 5;
 /** A longer string must not be kept alive by an array that is used again. */
 const LONGEST_KEPT = 16384;
 
-/** Puts an argument in its place, unless it needs a closer look. */
-function keep(args: unknown[], at: number, arg: unknown): boolean {
-  const isSmall =
-    typeof arg === "string" ? arg.length <= LONGEST_KEPT : typeof arg === "number" && !Number.isNaN(arg);
-  if (isSmall) args[at] = arg;
-  return isSmall;
-}
+const needsLook = (arg: unknown): boolean =>
+  typeof arg === "string" ? arg.length > LONGEST_KEPT : typeof arg !== "number" || Number.isNaN(arg);
 
 const fitsAsGiven = ({ arity, flags, subcommands }: Command, count: number): boolean =>
   (arity > 0 ? count + 1 === arity : count + 1 >= -arity) && !(flags & STATEFUL) && subcommands === undefined;
+
+/** A bit for each count of arguments that `hold` can take for this command. */
+export function shortCountsOf(command: Command): number {
+  let counts = 0;
+  for (let count = 0; count <= SHORT_CALL; count++) if (fitsAsGiven(command, count)) counts |= 1 << count;
+  return counts;
+}
 
 let dropped: FinalizationRegistry<Session> | undefined;
 
@@ -95,28 +97,19 @@ export class Caller {
     return session.table.find(name) ?? session.resolve(name, flatten(toText(name), undefined, args).args);
   }
 
-  /** The same as `run`, with no array to allocate. */
-  runShort(
-    named: Command,
-    asBytes: boolean,
-    count: number,
-    a: unknown,
-    b: unknown,
-    c: unknown,
-    d: unknown,
-    e: unknown,
-  ): unknown {
+  /** The arguments, with no array to allocate. Undefined if one needs a closer look, or the array may be in use. */
+  hold(count: number, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown): Args | undefined {
+    if (this.session.engine.isBusy) return undefined;
+    if ((count > 0 && needsLook(a)) || (count > 1 && needsLook(b)) || (count > 2 && needsLook(c)))
+      return undefined;
+    if ((count > 3 && needsLook(d)) || (count > 4 && needsLook(e))) return undefined;
     const args = this.shortArgs[count];
-    const isQuick =
-      fitsAsGiven(named, count) &&
-      !this.session.engine.isBusy &&
-      (count < 1 || keep(args, 0, a)) &&
-      (count < 2 || keep(args, 1, b)) &&
-      (count < 3 || keep(args, 2, c)) &&
-      (count < 4 || keep(args, 3, d)) &&
-      (count < 5 || keep(args, 4, e));
-    if (!isQuick) return this.run(named, [a, b, c, d, e].slice(0, count), asBytes);
-    return this.execute(named, args as Args, asBytes);
+    if (count > 0) args[0] = a;
+    if (count > 1) args[1] = b;
+    if (count > 2) args[2] = c;
+    if (count > 3) args[3] = d;
+    if (count > 4) args[4] = e;
+    return args as Args;
   }
 
   run(named: Command, given: readonly unknown[], asBytes: boolean): unknown {
@@ -127,7 +120,8 @@ export class Caller {
   }
 
   execute(command: Command, args: Args, asBytes: boolean): unknown {
-    const result = this.session.execute(command, args, !asBytes);
+    // V8 compares with `false` in one step, and negates in a dozen.
+    const result = this.session.execute(command, args, asBytes === false);
     const isPlain =
       typeof result === "number"
         ? command.plainResult === "number"

@@ -1,5 +1,5 @@
 import type { Command } from "../kernel/command.js";
-import { type Caller, SHORT_CALL } from "./caller.js";
+import { type Caller, SHORT_CALL, shortCountsOf } from "./caller.js";
 import { CommandChain } from "./chain.js";
 import { blameCaller, installMethods } from "./methods.js";
 
@@ -23,23 +23,25 @@ export class Client {
   /** Gives every client and every chain a method for each of these. */
   static install(commands: readonly Command[]): void {
     CommandChain.install(commands);
-    installMethods(
-      Client.prototype,
-      commands,
-      (command) =>
-        function method(this: Client, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown) {
-          // biome-ignore-start lint/complexity/noArguments: a rest parameter would allocate an array for every call.
-          const count = arguments.length;
-          try {
-            if (count <= SHORT_CALL)
-              return this.#caller.runShort(command, this.#asBytes, count, a, b, c, d, e);
-            return this.#runLong(command, ...arguments);
-            // biome-ignore-end lint/complexity/noArguments: the arguments have been read.
-          } catch (thrown) {
-            throw blameCaller(thrown, method);
+    installMethods(Client.prototype, commands, (command) => {
+      // V8 inlines a method where it is called, and then works out these checks once.
+      const shortCounts = shortCountsOf(command);
+      return function method(this: Client, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown) {
+        // biome-ignore-start lint/complexity/noArguments: a rest parameter would allocate an array for every call.
+        const count = arguments.length;
+        const caller = this.#caller;
+        try {
+          if (count <= SHORT_CALL && (shortCounts >> count) & 1) {
+            const args = caller.hold(count, a, b, c, d, e);
+            if (args !== undefined) return caller.execute(command, args, this.#asBytes);
           }
-        },
-    );
+          return this.#runLong(command, ...arguments);
+          // biome-ignore-end lint/complexity/noArguments: the arguments have been read.
+        } catch (thrown) {
+          throw blameCaller(thrown, method);
+        }
+      };
+    });
   }
 
   get bytes(): Client {

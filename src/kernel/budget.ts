@@ -74,7 +74,7 @@ export class Budget {
   }
 
   /** Undoes a command that threw. If it only lacked memory, finds some and runs it again. */
-  recover(firstThrown: unknown, readAllowance: number, frame: Frame, command: Command, args: Args): Result {
+  recover(firstThrown: unknown, readBytes: number, frame: Frame, command: Command, args: Args): Result {
     const { engine } = this;
     const { core } = engine;
     let thrown = firstThrown;
@@ -82,7 +82,7 @@ export class Budget {
     for (let attempt = 0; ; attempt++) {
       const reached = engine.usedBytes;
       frame.rollBack();
-      frame.readAllowance = readAllowance;
+      frame.readBytes = readBytes;
       if (thrown instanceof ReadTooLarge) {
         throw this.maxmemory === 0 ? replyTooLarge(`${MAX_REPLY_BYTES} bytes`) : outOfMemory();
       }

@@ -8,6 +8,8 @@ import { moveValue, type Value } from "../wasm/values/value.js";
 import { LOOKS_UP, READ } from "./command.js";
 import type { Engine } from "./engine.js";
 import { type KeyEvent, type Notice, Observers } from "./events.js";
+import type { Eviction } from "./eviction.js";
+import type { Expiry } from "./expiry.js";
 import type { ValueType } from "./value-type.js";
 
 const COUNTS_LOOKUPS = READ | LOOKS_UP;
@@ -16,6 +18,8 @@ const COUNTS_LOOKUPS = READ | LOOKS_UP;
 export class Database {
   readonly core: Core;
   readonly observers: Observers;
+  private readonly expiry: Expiry;
+  private readonly eviction: Eviction;
 
   constructor(
     readonly engine: Engine,
@@ -23,14 +27,15 @@ export class Database {
     public keyspace: Keyspace,
   ) {
     this.core = engine.core;
+    this.expiry = engine.expiry;
+    this.eviction = engine.eviction;
     this.observers = new Observers(engine.events);
   }
 
   /** The key's cell, or 0, after seeing to expiry. It does not count as a use of the key. */
   peek(key: Bulk): Cell {
     const cell = this.keyspace.find(key);
-    const { expiry } = this.engine;
-    return cell !== 0 && expiry.isInUse ? expiry.check(this, key, cell) : cell;
+    return cell !== 0 && this.expiry.isInUse ? this.expiry.check(this, key, cell) : cell;
   }
 
   /** The same, and it counts as a hit or a miss. */
@@ -43,7 +48,7 @@ export class Database {
   /** The same, and it counts as a use. */
   find(key: Bulk): Cell {
     const cell = this.inspect(key);
-    if (cell !== 0) this.engine.eviction.touch(cell);
+    if (cell !== 0) this.eviction.touch(cell);
     return cell;
   }
 
@@ -62,7 +67,7 @@ export class Database {
   add(key: Bulk, room = 0): Cell {
     const cell = this.keyspace.add(key, room);
     if (cell === 0) return 0;
-    this.engine.eviction.welcome(cell);
+    this.eviction.welcome(cell);
     if (this.observers.isActive) this.tell("new", key);
     return cell;
   }
@@ -78,7 +83,7 @@ export class Database {
   overwrite(key: Bulk, type: ValueType, keepDeadline = false, room = 0): Cell {
     const cell = this.peek(key);
     if (cell === 0) return this.add(key, room);
-    this.engine.eviction.touch(cell);
+    this.eviction.touch(cell);
     if (this.observers.isActive) this.tellReplaced(key, this.typeOf(cell), type);
     if (!keepDeadline) this.clearDeadline(cell);
     return cell;
@@ -110,7 +115,7 @@ export class Database {
     const oldType = found !== 0 && this.typeOf(found);
     const cell = found || this.add(key);
     if (found !== 0) {
-      this.engine.eviction.touch(cell);
+      this.eviction.touch(cell);
       // Redis deletes the old key and adds another.
       this.tell("new", key);
     }
@@ -130,7 +135,7 @@ export class Database {
   book(cell: Cell, newDeadlines: number): void {
     this.core.commit();
     this.typeOf(cell).parts?.book(this.core, cell);
-    this.engine.expiry.expect(this.keyspace, newDeadlines);
+    this.expiry.expect(this.keyspace, newDeadlines);
   }
 
   /** It passes the point of no return. With `inSteps`, most of a large value is freed later. */
@@ -180,7 +185,7 @@ export class Database {
 
   setDeadline(cell: Cell, time: Int64): void {
     this.keyspace.setDeadline(cell, time);
-    this.engine.expiry.expect(this.keyspace, 1);
+    this.expiry.expect(this.keyspace, 1);
   }
 
   clearDeadline(cell: Cell): boolean {

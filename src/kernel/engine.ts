@@ -6,7 +6,7 @@ import { DATABASE_COUNT } from "../wasm/layout.js";
 import { Keyspace } from "../wasm/values/keyspace.js";
 import { Budget } from "./budget.js";
 import { Clock } from "./clock.js";
-import { type Args, type Command, type CommandTable, PURE, READ } from "./command.js";
+import { type Args, type Command, type CommandTable, PURE, READ, WRITE } from "./command.js";
 import { Database } from "./database.js";
 import { Events } from "./events.js";
 import { Eviction } from "./eviction.js";
@@ -135,27 +135,37 @@ export class Engine {
 
   /** Runs a command whose arity is right, and hands its writes to the feed as one group. */
   execute(session: Session, command: Command, args: Args, wantsText: boolean): Result {
+    const { flags } = command;
     if (this.isBusy || this.isClosed) throw this.isClosed ? closed() : reentered();
     if (this.beforeUse !== undefined) this.release();
-    if (!(command.flags & PURE) && --this.commandsUntilUpkeep === 0) this.payForUpkeep(session.isReplaying);
+    if (!(flags & PURE) && --this.commandsUntilUpkeep === 0) this.payForUpkeep(session.isReplaying);
     const { frame, changes } = this;
     // Storing an object costs the collector's barrier, and these seldom change.
     if (frame.session !== session) frame.session = session;
     if (frame.db !== session.db) frame.db = session.db;
-    frame.flags = command.flags;
+    frame.flags = flags;
     frame.isReplaying = session.isReplaying;
-    frame.readAllowance = this.budget.readSpace;
+    frame.readBytes = 0;
     frame.wantsText = wantsText;
     this.clock.release();
     this.isBusy = true;
+    this.stats.commands++;
+    let result: Result;
     try {
-      return frame.run(command, args);
-    } finally {
-      this.isBusy = false;
-      if (this.feed.isActive || this.afterCommand !== undefined) {
-        this.conclude(session, this.changes !== changes && !(command.flags & READ));
-      }
+      if (flags & WRITE && this.mayRefuse) this.admit(frame, command, args);
+      result = frame.run(command, args);
+    } catch (thrown) {
+      this.conclude(session, flags, changes);
+      throw thrown;
     }
+    this.isBusy = false;
+    if (this.feed.isActive || this.afterCommand !== undefined) this.conclude(session, flags, changes);
+    return result;
+  }
+
+  /** False if `admit` would have nothing to do. */
+  private get mayRefuse(): boolean {
+    return this.budget.maxmemory !== 0 || this.writeRefusal !== undefined || this.storage !== undefined;
   }
 
   /** Throws if a write must be refused before it starts. */
@@ -175,7 +185,7 @@ export class Engine {
     frame.flags = 0;
     frame.changes = 0;
     frame.isReplaying = isReplaying;
-    frame.readAllowance = Infinity;
+    frame.readBytes = -Infinity;
     frame.wantsText = false;
     if (!isBusy) this.clock.release();
     this.isBusy = true;
@@ -224,7 +234,9 @@ export class Engine {
     beforeUse?.();
   }
 
-  private conclude(session: Session, hasWritten: boolean): void {
+  private conclude(session: Session, flags: number, changesBefore: number): void {
+    const hasWritten = this.changes !== changesBefore && !(flags & READ);
+    this.isBusy = false;
     this.feed.flush();
     const { afterCommand } = this;
     this.afterCommand = undefined;

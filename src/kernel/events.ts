@@ -96,7 +96,7 @@ export class Events {
   readonly listeners = new Set<Listener>();
   /** Each database's. */
   readonly observers: Observers[] = [];
-  private pending: (Pending | Notice)[] = [];
+  private pending: (Pending | Notice)[] | undefined = undefined;
 
   setListening(listener: Listener, isListening: boolean): void {
     if (isListening) this.listeners.add(listener);
@@ -106,25 +106,25 @@ export class Events {
 
   /** Listeners hear once of a command that empties or swaps databases, however many they are. */
   addOnce(notice: Notice): void {
-    if (!this.pending.some((each) => "key" in each && each.event === notice.event)) this.add(notice);
+    if (!this.pending?.some((each) => "key" in each && each.event === notice.event)) this.add(notice);
   }
 
   add(pending: Pending | Notice): void {
+    this.pending ??= [];
     this.pending.push(pending);
   }
 
   /** For a command that was rolled back. */
   withdraw(): void {
-    this.pending = this.pending.filter(({ isAside }) => isAside);
+    this.pending = this.pending?.filter(({ isAside }) => isAside);
   }
 
   deliver(): void {
-    if (this.pending.length > 0) this.deliverPending();
+    if (this.pending !== undefined) this.deliverAll(this.pending);
   }
 
-  private deliverPending(): void {
-    const { pending } = this;
-    this.pending = [];
+  private deliverAll(pending: (Pending | Notice)[]): void {
+    this.pending = undefined;
     for (const each of pending) {
       if ("observed" in each) for (const observer of each.observed.observers) observer(each.event);
       else for (const listener of this.listeners) listener(each);

@@ -17,8 +17,8 @@ const HIGHEST_FREQUENCY = 255;
 export class Eviction {
   private policyName: MaxmemoryPolicy = "noeviction";
   countsUses = false;
-  /** False under LFU, which also counts a use, and under LRM, for which only a change is one. */
-  private onlyStamps = true;
+  /** True under LFU, which also counts a use, and under LRM, for which only a change is one. */
+  private isUseSpecial = false;
 
   constructor(private readonly engine: Engine) {}
 
@@ -30,7 +30,7 @@ export class Eviction {
     this.policyName = policy;
     this.countsUses = policy.endsWith("lfu");
     const followsChanges = policy.endsWith("lrm");
-    this.onlyStamps = !this.countsUses && !followsChanges;
+    this.isUseSpecial = this.countsUses || followsChanges;
     this.engine.events.setListening(this.stampChange, followsChanges);
   }
 
@@ -42,8 +42,8 @@ export class Eviction {
 
   touch(cell: Cell): void {
     const { core, clock } = this.engine;
-    if (this.onlyStamps) setTouchedAt(core, cell, clock.stamp());
-    else this.countUse(cell);
+    if (this.isUseSpecial) this.countUse(cell);
+    else setTouchedAt(core, cell, clock.stamp());
   }
 
   /** Gives a new key the history that came with it. Like Redis, it takes only what the policy uses. */

@@ -11,14 +11,15 @@ import type { Session } from "./session.js";
  * again for every command. All that runs within an outermost frame is one group in the log and on replicas.
  */
 export class Frame implements ReadLimits {
-  /** Work that is no command has none. */
-  session!: Session;
-  db!: Database;
+  /** Work that is no command has none. They are set from the start so that all frames have one hidden class. */
+  session = undefined as unknown as Session;
+  db = undefined as unknown as Database;
   /** The command's. PURE is handed down to the commands that it calls. */
   flags = 0;
   /** True for a command from a log or a primary: nothing expires, and `maxmemory` does not apply. */
   isReplaying = false;
-  readAllowance = Infinity;
+  /** -Infinity for work that is no command, which may read any amount. */
+  readBytes = -Infinity;
   wantsText = false;
   /** How many changes the command has announced. */
   changes = 0;
@@ -32,6 +33,10 @@ export class Frame implements ReadLimits {
   get inner(): Frame {
     this.nested ??= new Frame(this.engine);
     return this.nested;
+  }
+
+  get readSpace(): number {
+    return this.engine.budget.readSpace;
   }
 
   /** Whether what has expired is only hidden: on a replica the primary decides, and a pure read changes nothing. */
@@ -61,28 +66,27 @@ export class Frame implements ReadLimits {
     inner.db = session.db;
     inner.flags = command.flags | (this.flags & PURE);
     inner.isReplaying = this.isReplaying;
-    inner.readAllowance = this.readAllowance;
+    inner.readBytes = this.readBytes;
     inner.wantsText = this.wantsText;
     engine.switchTo(inner);
     try {
+      engine.stats.commands++;
+      if (command.flags & WRITE) engine.admit(inner, command, args);
       return inner.run(command, args);
     } finally {
-      this.readAllowance = inner.readAllowance;
+      this.readBytes = inner.readBytes;
       engine.switchTo(this);
     }
   }
 
-  /** Runs the command that the frame was set up for, all or nothing. */
+  /** Runs the command that the frame was set up for, all or nothing. Requires: a write has been admitted. */
   run(command: Command, args: Args): Result {
-    const { engine } = this;
-    engine.stats.commands++;
-    if (command.flags & WRITE) engine.admit(this, command, args);
-    const { readAllowance } = this;
+    const { engine, readBytes } = this;
     let result: Result;
     try {
       result = this.attempt(command, args);
     } catch (thrown) {
-      result = engine.budget.recover(thrown, readAllowance, this, command, args);
+      result = engine.budget.recover(thrown, readBytes, this, command, args);
     }
     this.commit();
     if (engine.feed.isActive) this.feed(command, args);

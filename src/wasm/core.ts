@@ -12,19 +12,21 @@ export class MemoryFull {
   constructor(readonly bytes: number) {}
 }
 
-/** Thrown when a command has read more out of linear memory than `readAllowance`. */
+/** Thrown when a command has read more out of linear memory than `readSpace`. */
 export class ReadTooLarge {}
 
 export interface ReadLimits {
-  /** Long values that may still be read. It stops a small command from asking for terabytes. */
-  readAllowance: number;
+  /** Of long values, so far. */
+  readBytes: number;
+  /** It stops a small command from asking for terabytes. */
+  readonly readSpace: number;
   /** Refuses a value too long for a JS string while it is read, which is before a pop would lose it. */
   readonly wantsText: boolean;
 }
 
 const BYTES_A_STEP = 2 ** 20;
 /** Beyond this length, TextEncoder beats a loop once it has a window to write to. */
-const SHORT_ARGUMENT = 20;
+const SHORT_ARGUMENT = 28;
 
 /** One instance of the wasm core, and the way bytes get into and out of it. */
 export class Core {
@@ -43,7 +45,7 @@ export class Core {
   /** Where the last call of `stage` put its bytes. */
   staged: Address = 0;
   /** The running command's. */
-  limits: ReadLimits = { readAllowance: Infinity, wantsText: false };
+  limits: ReadLimits = { readBytes: 0, readSpace: Infinity, wantsText: false };
   /** A handle of each kind, by encoding, so that most commands allocate none. See `Value`. */
   readonly spareHandles: unknown[] = Array.from({ length: ENCODING_COUNT });
   /** A bit for each spare handle that the running command has taken. */
@@ -176,8 +178,8 @@ export class Core {
   chargeRead(length: number): void {
     const { limits } = this;
     if (length > MAX_TEXT_BYTES && limits.wantsText) throw textTooLong();
-    limits.readAllowance -= length;
-    if (limits.readAllowance < 0) throw new ReadTooLarge();
+    limits.readBytes += length;
+    if (limits.readBytes > limits.readSpace) throw new ReadTooLarge();
   }
 
   /** A window on linear memory, good until the next call into the core. */

@@ -39,6 +39,7 @@ export interface CoreExports {
   keyExactDeadline(cell: Address): bigint;
   keyFind(id: number, bytes: Address, length: number): Address;
   keyFindLiving(id: number, now: number): Address;
+  keyRenewDeadline(cell: Address, time: number): void;
   keySetDeadline(cell: Address, time: number): void;
   keySetExactDeadline(cell: Address, time: bigint): void;
   keyspaceClear(id: number, inSteps: boolean): void;
@@ -105,7 +106,7 @@ export interface CoreExports {
   bitsetHas(bitset: Address, value: number): Flag;
   bitsetAdd(bitset: Address, value: number): Flag;
   bitsetAddAll(bitset: Address, values: Address, count: number): number;
-  bitsetAssign(bitset: Address, offset: number, bit: boolean): Flag;
+  bitsetAssign(bitset: Address, offset: number, bit: number): Flag;
   bitsetRemove(bitset: Address, value: number): Flag;
   bitsetNext(bitset: Address, from: number, wanted: boolean): number;
   bitsetRandom(bitset: Address): number;
@@ -133,7 +134,7 @@ export interface CoreExports {
   streamKeep(root: Address, address: Address, count: number): void;
   cellSetInteger(cell: Address, value: number): void;
   cellAppend(cell: Address, bytes: Address, length: number): void;
-  cellSetBytes(cell: Address, bytes: Address, length: number, inPlace: boolean): void;
+  cellSetBytes(cell: Address, bytes: Address, length: number, inPlace: number): void;
 }
 
 export interface AnalyticsExports {

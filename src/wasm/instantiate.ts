@@ -60,6 +60,7 @@ function randomKey(): BigUint64Array {
  */
 function hidden(exported: WebAssembly.ExportValue): unknown {
   if (typeof exported !== "function") return exported;
+  // V8 takes a closure's constant for known, but never an array's element.
   const holder = [exported];
   // A spread is slower, and most take few arguments.
   return exported.length > 4

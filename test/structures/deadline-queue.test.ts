@@ -1,6 +1,6 @@
-// A deadline that is put off keeps its place in the queue until it reaches the top.
+// A deadline that is put off keeps its place in the queue until it reaches the top, and renewals wait for a batch.
 
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { engineOf } from "../../src/client/internals.js";
 import { Tally } from "../../src/index.js";
 import { attempt, checkInvariants, failingAfter, numbered, usedBytes } from "../support/checked.js";
@@ -56,4 +56,61 @@ test.each([200, 5000])("volatile-ttl goes by the true deadlines of %i keys", (co
   // While the queue catches up, a few victims come from a sample.
   expect(db.exists(keys.slice(0, kept))).toBeGreaterThanOrEqual(kept - Math.floor(count / 1000));
   checkInvariants(db);
+});
+
+describe.each([3, 40])("with %i renewals in a row", (count) => {
+  const keys = numbered(count, (id) => `k${id}`);
+  const deadlinesIn = (db) => keys.map((key) => db.pexpiretime(key));
+  const renewed = numbered(count, (id) => 500 - id);
+
+  function renewing(now = () => 0) {
+    const db = new Tally({ now });
+    db.set("padding", "p".repeat(3000));
+    db.psetex("first", 100, "v");
+    for (const key of keys) db.psetex(key, 1000, "v");
+    db.del("padding");
+    for (const [id, key] of keys.entries()) db.set(key, "w", "PXAT", renewed[id]);
+    return db;
+  }
+
+  test("each key expires at its new deadline", () => {
+    let time = 0;
+    const db = renewing(() => time);
+    time = 500;
+    expect(db.mget(keys.slice(0, 2))).toEqual(["w", null]);
+    expect(db.exists(keys)).toBe(1);
+  });
+
+  test("one that is before all others counts at once", () => {
+    let time = 0;
+    const db = renewing(() => time);
+    db.pexpireat("k0", 50);
+    time = 51;
+    expect(db.get("k0")).toBeNull();
+  });
+
+  test("a copy of the memory has them", () => {
+    const copy = new Tally({ now: () => 0 });
+    engineOf(copy).core.copyFrom(engineOf(renewing()).core);
+    expect(deadlinesIn(copy)).toEqual(renewed);
+  });
+
+  test("they survive the closing of holes", () => {
+    const db = renewing();
+    engineOf(db).core.closeHoles();
+    engineOf(db).forgetCells();
+    expect(deadlinesIn(db)).toEqual(renewed);
+    checkInvariants(db);
+  });
+
+  test.each([[["DEL", ...keys]], [["FLUSHALL"]], [["FLUSHALL", "ASYNC"]]])(
+    "none outlives its key",
+    (removal) => {
+      const db = renewing();
+      db.call(...removal);
+      for (const key of keys) db.set(key, "v");
+      expect(deadlinesIn(db)).toEqual(keys.map(() => -1));
+      checkInvariants(db);
+    },
+  );
 });

@@ -14,6 +14,7 @@ import type { Frame } from "../../kernel/frame.js";
 import { MAX_BIT_OFFSET } from "../../limits.js";
 import { INT64_MAX, normalized, parseInt64 } from "../../numbers/int64.js";
 import { arrayOf, counter, type Result } from "../../shape.js";
+import { assignBit } from "../../wasm/values/bitset.js";
 import { index, int64, keyword, required } from "../shared/arguments.js";
 import { findString } from "../strings/type.js";
 import { BAD_OFFSET, bitmapToEdit, bitOffset } from "./bits.js";
@@ -126,7 +127,7 @@ function bitfield(frame: Frame, args: Args, mayWrite: boolean): Result {
   );
   if (changed.size > 0 || length > bitmap.length) db.emit("setbit", key);
   bitmap.extend(length);
-  for (const [offset, bit] of changed) if (bit === 0) bitmap.assign(offset, 0);
+  for (const [offset, bit] of changed) if (bit === 0) assignBit(db.core, bitmap.cell, offset, 0);
   return results;
 }
 

@@ -16,12 +16,13 @@ import type { Frame } from "../../kernel/frame.js";
 import { MAX_BIT_OFFSET } from "../../limits.js";
 import { integer } from "../../shape.js";
 import { AND, ANDOR, CHUNKED_STRING, DIFF, DIFF1, ONE, OR, XOR } from "../../wasm/layout.js";
-import type { Cell } from "../../wasm/records.js";
-import { Bitmap, combineBitsets } from "../../wasm/values/bitset.js";
+import { type Cell, encodingOf } from "../../wasm/records.js";
+import { assignBit, Bitmap, combineBitsets } from "../../wasm/values/bitset.js";
+import { StringValue } from "../../wasm/values/string.js";
 import { either, index, int64, integerIn, keyword } from "../shared/arguments.js";
 import { integersIn, repeatsFrom } from "../shared/variadic.js";
 import { stringSpan } from "../strings/contents.js";
-import { findString } from "../strings/type.js";
+import { findString, stringType } from "../strings/type.js";
 
 export const BAD_OFFSET = "bit offset is not an integer or out of range";
 
@@ -31,17 +32,25 @@ export function bitOffset(arg: Bulk): number {
     : integerIn(arg, 0, MAX_BIT_OFFSET, BAD_OFFSET);
 }
 
+/** The key's cell, which holds a bitmap from now on. */
+function cellOfBits(db: Database, key: Bulk): Cell {
+  const cell = db.read(key, stringType);
+  if (cell === 0) return db.create(key, CHUNKED_STRING);
+  if (encodingOf(db.core, cell) !== CHUNKED_STRING) new StringValue(db.core, cell).editBits();
+  return cell;
+}
+
 export function bitmapToEdit(db: Database, key: Bulk): Bitmap {
-  return findString(db, key)?.editBits() ?? Bitmap.at(db.core, db.create(key, CHUNKED_STRING));
+  return Bitmap.at(db.core, cellOfBits(db, key));
 }
 
 function setbit({ db }: Frame, args: Args): number {
   const key = args[0];
   const offset = bitOffset(args[1]);
   const bit = args[2] === 1 ? 1 : integerIn(args[2], 0, 1, "bit is not an integer or out of range");
-  const bitmap = bitmapToEdit(db, key);
-  const grows = bit === 0 && offset >>> 3 >= bitmap.length;
-  const old = bitmap.assign(offset, bit);
+  const cell = cellOfBits(db, key);
+  const grows = bit === 0 && offset >>> 3 >= Bitmap.at(db.core, cell).length;
+  const old = assignBit(db.core, cell, offset, bit);
   if (old !== bit || grows) db.emit("setbit", key);
   return old;
 }

@@ -112,7 +112,7 @@ export class Invocation {
     const { frame } = this;
     const { engine, session } = frame;
     if (command.flags & NO_SCRIPT) throw error("This Redis command is not allowed from script");
-    frame.readAllowance = engine.budget.readSpace;
+    frame.readBytes = 0;
     if (!(command.flags & WRITE)) return session.callWithin(frame, command, args, true);
     if (!this.mayWrite) throw error("Write commands are not allowed from read-only scripts.");
     if (engine.feed.isActive) this.checkFeed(args);

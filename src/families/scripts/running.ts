@@ -106,7 +106,7 @@ export function execute(
   isReadOnly: boolean,
   limits: ScriptLimits,
 ): Result {
-  const { session, engine, readAllowance } = frame;
+  const { session, engine, readBytes } = frame;
   const writes = !flags?.includes("no-writes");
   const allowsOom = flags?.includes("allow-oom") ?? false;
   if (flags && writes) {
@@ -141,7 +141,7 @@ export function execute(
     current.invocation = outer;
     session.db = db;
     session.isExecuting = isExecuting;
-    frame.readAllowance = readAllowance;
+    frame.readBytes = readBytes;
   }
 }
 

@@ -5,7 +5,7 @@ import { error } from "../../errors.js";
 import type { Frame } from "../../kernel/frame.js";
 import { addInt64, fitted, type Int64 } from "../../numbers/int64.js";
 import type { ReplyError } from "../../reply-error.js";
-import type { Cell } from "../../wasm/records.js";
+import { type Cell, hasDeadline } from "../../wasm/records.js";
 import { int64 } from "./arguments.js";
 
 export type TimeUnit = "EX" | "PX" | "EXAT" | "PXAT";
@@ -63,7 +63,8 @@ export function expireKey(frame: Frame, key: Bulk, cell: Cell, deadline: Int64):
     db.delete(key, cell);
     frame.feedAs(["DEL", key]);
   } else {
-    db.setDeadline(cell, deadline);
+    if (typeof deadline === "number" && hasDeadline(db.core, cell)) db.keyspace.renewDeadline(cell, deadline);
+    else db.setDeadline(cell, deadline);
     db.emit("expire", key);
     frame.feedAs(["PEXPIREAT", key, String(deadline)]);
   }

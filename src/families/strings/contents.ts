@@ -5,7 +5,7 @@ import { error } from "../../errors.js";
 import { type Args, allKeys, type Command, command, FAST, GROW, oneKey, READ } from "../../kernel/command.js";
 import type { Frame } from "../../kernel/frame.js";
 import { bulk, bulks, integer, type Result } from "../../shape.js";
-import { StringValue } from "../../wasm/values/string.js";
+import { readString } from "../../wasm/values/string.js";
 import { index, int64, type Span, spanOf } from "../shared/arguments.js";
 import { repeatsFrom } from "../shared/variadic.js";
 import { createString, findString, stringType } from "./type.js";
@@ -13,6 +13,11 @@ import { createString, findString, stringType } from "./type.js";
 /** Unlike a list's, a string's range takes an end before the start of the string as the first element. */
 export function stringSpan(first: number, last: number, length: number): Span {
   return spanOf(first, Math.max(last, -length), length);
+}
+
+function get({ db }: Frame, args: Args): Result {
+  const cell = db.read(args[0], stringType);
+  return cell === 0 ? null : readString(db.core, cell);
 }
 
 function getrange({ db }: Frame, args: Args): Result {
@@ -27,12 +32,12 @@ function getrange({ db }: Frame, args: Args): Result {
 function mget({ db }: Frame, keys: Args): Result {
   return keys.map((key) => {
     const cell = db.find(key);
-    return cell !== 0 && db.typeOf(cell) === stringType ? new StringValue(db.core, cell).get() : null;
+    return cell !== 0 && db.typeOf(cell) === stringType ? readString(db.core, cell) : null;
   });
 }
 
 export const contentCommands: Command[] = [
-  command("get", 2, READ | FAST, oneKey, bulk, ({ db }, args) => findString(db, args[0])?.get() ?? null),
+  command("get", 2, READ | FAST, oneKey, bulk, get),
   command("mget", -2, READ | FAST, allKeys, bulks, mget, repeatsFrom(0)),
   command("strlen", 2, READ | FAST, oneKey, integer, ({ db }, [key]) => findString(db, key)?.length ?? 0),
   command("getrange", 4, READ, oneKey, bulk, getrange),

@@ -13,19 +13,25 @@ import {
   ZERO,
 } from "../../numbers/long-double.js";
 import { arrayOf, bulk, counter, double, type Result, Shaped } from "../../shape.js";
-import type { StringValue } from "../../wasm/values/string.js";
+import { INTEGER_STRING } from "../../wasm/layout.js";
+import { encodingOf, integerOf, setInteger } from "../../wasm/records.js";
+import { StringValue } from "../../wasm/values/string.js";
 import { int64, keyword, longDouble, required } from "../shared/arguments.js";
 import { type Expiration, expireKey, isTimeUnit, persistKey, positiveDeadline } from "../shared/deadlines.js";
 import { checkedFloatSum, checkedSum } from "../shared/sums.js";
-import { createString, findString } from "./type.js";
+import { createString, findString, stringType } from "./type.js";
 
 /** A string too long to be a number is not read. */
 const numeral = (string: StringValue): Bulk => string.getIfShort(LONGEST_LONG_DOUBLE) ?? "";
 
 function add({ db }: Frame, key: Bulk, increment: Int64): Int64 {
-  const string = findString(db, key) ?? createString(db, key, 0);
-  const sum = checkedSum(string.integer ?? int64(numeral(string)), increment);
-  string.setCounter(sum);
+  const { core } = db;
+  const cell = db.read(key, stringType) || createString(db, key, 0).cell;
+  const isNumber = encodingOf(core, cell) === INTEGER_STRING;
+  const old = isNumber ? integerOf(core, cell) : int64(numeral(new StringValue(core, cell)));
+  const sum = checkedSum(old, increment);
+  if (isNumber && typeof sum === "number") setInteger(core, cell, sum);
+  else new StringValue(core, cell).set(typeof sum === "number" ? sum : String(sum));
   db.emit("incrby", key);
   return sum;
 }

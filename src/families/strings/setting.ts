@@ -18,7 +18,8 @@ import type { Database } from "../../kernel/database.js";
 import type { Frame } from "../../kernel/frame.js";
 import type { Int64 } from "../../numbers/int64.js";
 import { bulk, integer, type Result, Shaped, status } from "../../shape.js";
-import { roomFor, StringValue } from "../../wasm/values/string.js";
+import { hasDeadline } from "../../wasm/records.js";
+import { roomFor, StringValue, setString } from "../../wasm/values/string.js";
 import { countedKeys, integerIn, keyword, required } from "../shared/arguments.js";
 import {
   type Expiration,
@@ -93,10 +94,23 @@ function isMet(db: Database, key: Bulk, { condition, comparison, compared }: Opt
   return string ? compares(string, comparison, compared) : comparison.endsWith("NE");
 }
 
-/** MSETEX announces the deadline before the value, and SET after it. */
-function announceWithDeadline(db: Database, key: Bulk, isMsetex: boolean): void {
-  db.emit(isMsetex ? "expire" : "set", key);
-  db.emit(isMsetex ? "set" : "expire", key);
+/** Gives the feed what a replica needs to do the same. */
+function feedAsSet(frame: Frame, key: Bulk, value: Bulk, deadline?: Int64, keepsDeadline = false): void {
+  const lifetime = deadline !== undefined ? ["PXAT", String(deadline)] : keepsDeadline ? ["KEEPTTL"] : [];
+  frame.feedAs(["SET", key, value, ...lifetime]);
+}
+
+function setOne(frame: Frame, key: Bulk, value: Bulk, deadline?: Int64, keepsDeadline = false): "OK" {
+  const { db } = frame;
+  const cell = db.overwrite(key, stringType, keepsDeadline || deadline !== undefined, roomFor(value));
+  const renews = typeof deadline === "number" && hasDeadline(db.core, cell);
+  if (deadline !== undefined && !renews) db.setDeadline(cell, deadline);
+  setString(db.core, cell, value, 1);
+  if (renews) db.keyspace.renewDeadline(cell, deadline);
+  db.emit("set", key);
+  if (deadline !== undefined) db.emit("expire", key);
+  if (frame.engine.feed.isActive) feedAsSet(frame, key, value, deadline, keepsDeadline);
+  return "OK";
 }
 
 /** Sets each key and value from `start` up to `end`. */
@@ -112,19 +126,20 @@ function setAll(
   for (let at = start; at < end; at += 2) {
     const value = args[at + 1];
     const cell = db.overwrite(args[at], stringType, keepsDeadline || deadline !== undefined, roomFor(value));
-    // A key that comes twice must not expire between the two, so with several the deadlines come last.
-    if (deadline !== undefined && end - start === 2) db.setDeadline(cell, deadline);
-    StringValue.at(db.core, cell).set(value, at + 2 === end && (deadline === undefined || at === start));
-    if (deadline === undefined) db.emit("set", args[at]);
-    else announceWithDeadline(db, args[at], start > 0);
+    setString(db.core, cell, value, Number(at + 2 === end && deadline === undefined));
+    // Unlike SET, MSETEX announces the deadline before the value.
+    if (deadline !== undefined) db.emit("expire", args[at]);
+    db.emit("set", args[at]);
   }
-  for (let at = start; deadline !== undefined && end - start > 2 && at < end; at += 2) {
+  // A key that comes twice must not expire between the two, so the deadlines come last.
+  for (let at = start; deadline !== undefined && at < end; at += 2) {
     db.setDeadline(db.keyspace.find(args[at]), deadline);
   }
   if (!engine.feed.isActive) return;
-  const lifetime = deadline !== undefined ? ["PXAT", String(deadline)] : keepsDeadline ? ["KEEPTTL"] : [];
-  if (end - start > 2 && lifetime.length === 0) frame.feedAs(["MSET", ...args.slice(start, end)]);
-  else for (let at = start; at < end; at += 2) frame.feedAs(["SET", args[at], args[at + 1], ...lifetime]);
+  if (end - start > 2 && deadline === undefined && !keepsDeadline)
+    frame.feedAs(["MSET", ...args.slice(start, end)]);
+  else
+    for (let at = start; at < end; at += 2) feedAsSet(frame, args[at], args[at + 1], deadline, keepsDeadline);
 }
 
 /** Only this lookup of SET's counts as a read. */
@@ -136,35 +151,31 @@ function oldValue(frame: Frame, key: Bulk): Shaped {
 }
 
 function set(frame: Frame, args: Args): Result {
-  if (args.length === 2) {
-    setAll(frame, args, 0, 2);
-    return "OK";
-  }
-  const { db } = frame;
+  const key = args[0];
+  const value = args[1];
+  if (args.length === 2) return setOne(frame, key, value);
   // A cache's usual call needs no record of options.
   const unit = args.length === 4 ? args[2] : undefined;
-  if (unit === "EX" || unit === "PX") {
-    setAll(frame, args, 0, 2, positiveDeadline(frame, unit, args[3], "set"));
-    return "OK";
-  }
+  if (unit === "EX" || unit === "PX")
+    return setOne(frame, key, value, positiveDeadline(frame, unit, args[3], "set"));
+  const { db } = frame;
   const options = parseOptions(args, 2, SET_WORDS);
   const deadline =
     options.expiration && positiveDeadline(frame, options.expiration.unit, options.expiration.amount, "set");
-  const old = options.givesOld ? oldValue(frame, args[0]) : undefined;
-  if (!isMet(db, args[0], options)) return old ?? null;
+  const old = options.givesOld ? oldValue(frame, key) : undefined;
+  if (!isMet(db, key, options)) return old ?? null;
   if (deadline === undefined || !frame.hasPassed(deadline)) {
-    setAll(frame, args, 0, 2, deadline, options.lifetime === "KEEPTTL");
-  } else if (db.delete(args[0])) {
-    frame.feedAs(["DEL", args[0]]);
+    setOne(frame, key, value, deadline, options.lifetime === "KEEPTTL");
+  } else if (db.delete(key)) {
+    frame.feedAs(["DEL", key]);
   }
   return old ?? "OK";
 }
 
 function setWithLifetime(name: string, unit: TimeUnit): Command {
-  return command(name, 4, GROW, oneKey, status, (frame, [key, amount, value]) => {
-    setAll(frame, [key, value], 0, 2, positiveDeadline(frame, unit, amount, name));
-    return "OK";
-  });
+  return command(name, 4, GROW, oneKey, status, (frame, args) =>
+    setOne(frame, args[0], args[2], positiveDeadline(frame, unit, args[1], name)),
+  );
 }
 
 function allKeysAre(db: Database, args: Args, start: number, end: number, present: boolean): boolean {
@@ -229,7 +240,7 @@ export const settingCommands: Command[] = [
   setWithLifetime("psetex", "PX"),
   command("getset", 3, GROW | LOOKS_UP | FAST, oneKey, bulk, (frame, args) => {
     const old = findString(frame.db, args[0])?.get() ?? null;
-    setAll(frame, args, 0, 2);
+    setOne(frame, args[0], args[1]);
     return old;
   }),
   command(

@@ -1,7 +1,7 @@
 import type { Core } from "../core.js";
 import type { Address } from "../exports.js";
 import { CHUNK_BYTES, CHUNKED_STRING, OR, STAGE_BYTES } from "../layout.js";
-import type { Cell } from "../records.js";
+import { type Cell, rootOf } from "../records.js";
 import { newDraft, takeSpare, Value } from "./value.js";
 
 const OPERAND_BYTES = 8;
@@ -40,6 +40,10 @@ export function addIntegers({ core, root }: Value, integers: Uint32Array): numbe
   return added;
 }
 
+/** Gives a bitmap's old bit. It passes the point of no return. */
+export const assignBit = (core: Core, cell: Cell, offset: number, bit: number): number =>
+  core.wasm.bitsetAssign(rootOf(core, cell), offset, bit);
+
 /** Calls `visit` for each chunk that a range of bytes touches, with the part of the range that is in it. */
 function forEachChunk(
   start: number,
@@ -76,11 +80,6 @@ export class Bitmap extends Value {
 
   bit(offset: number): number {
     return this.core.wasm.bitsetHas(this.root, offset);
-  }
-
-  /** Gives the old bit. It passes the point of no return. */
-  assign(offset: number, bit: number): number {
-    return this.core.wasm.bitsetAssign(this.root, offset, bit === 1);
   }
 
   /** Gives how many were new. It leaves the length to `extend`. */

@@ -30,9 +30,14 @@ export class KeyCache {
   /** It stops at CAPACITY. */
   private hits = 0;
   private restLeft = 0;
+  /** Rises whenever a cell may have gone or moved. */
+  epoch = 0;
+  private expectedKey = "";
+  private expectedCell: Cell = 0;
 
   /** 0 if the cache does not know. */
   get(key: string): Cell {
+    if (this.expectedCell !== 0 && key === this.expectedKey) return this.expectedCell;
     if (this.restLeft > 0) return 0;
     const { last } = this;
     let entry: Entry | undefined = last.follower;
@@ -44,6 +49,12 @@ export class KeyCache {
     if (entry !== last) this.last = entry;
     if (this.hits < CAPACITY) this.hits++;
     return entry.cell;
+  }
+
+  /** Takes a key that is about to be asked for, with its cell or 0, even while it rests. */
+  expect(key: string, cell: Cell): void {
+    this.expectedKey = key;
+    this.expectedCell = cell;
   }
 
   add(key: string, cell: Cell): void {
@@ -62,12 +73,19 @@ export class KeyCache {
   /** Several strings can spell one key, so it drops everything. */
   forget(cell: Cell): void {
     if (this.marks[markOf(cell)]) this.clear();
+    else this.startEpoch();
   }
 
   clear(): void {
+    this.startEpoch();
     if (this.entries.size === 0) return;
     this.entries.clear();
     this.last = new Entry("", 0);
     this.marks.fill(0);
+  }
+
+  private startEpoch(): void {
+    this.epoch++;
+    this.expectedCell = 0;
   }
 }

@@ -18,7 +18,7 @@ export class Keyspace extends Collection {
   private readonly table: Address;
   private readonly keyQueue: Address;
   private readonly partQueue: Address;
-  private readonly cache = new KeyCache();
+  readonly cache = new KeyCache();
 
   constructor(
     core: Core,
@@ -52,7 +52,8 @@ export class Keyspace extends Collection {
   }
 
   find(key: Bulk): Cell {
-    return (typeof key === "string" && this.cache.get(key)) || this.search(key);
+    const cell = typeof key === "string" ? this.cache.get(key) : 0;
+    return cell !== 0 ? cell : this.search(key);
   }
 
   /** Gives a cell with no value, and `room` bytes for a short string, or 0 if the key is there already. */
@@ -97,6 +98,11 @@ export class Keyspace extends Collection {
   setDeadline(cell: Cell, time: Int64): void {
     if (typeof time === "number") this.core.wasm.keySetDeadline(cell, time);
     else this.core.wasm.keySetExactDeadline(cell, time);
+  }
+
+  /** Quicker than `setDeadline`, and it passes the point of no return. Requires: the key has a deadline. */
+  renewDeadline(cell: Cell, time: number): void {
+    this.core.wasm.keyRenewDeadline(cell, time);
   }
 
   clearDeadline(cell: Cell): void {

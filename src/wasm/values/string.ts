@@ -12,7 +12,7 @@ import {
   SHORT_STRING,
   SKETCH_STRING,
 } from "../layout.js";
-import { type Cell, integerOf, setInteger } from "../records.js";
+import { type Cell, encodingOf, integerOf, rootOf } from "../records.js";
 import { Bitmap } from "./bitset.js";
 import * as hyll from "./hyll.js";
 import { Sketch } from "./sketch.js";
@@ -29,6 +29,42 @@ const LONGEST_SHORT = 128;
 /** The bytes that a new key's block needs to hold this string too, or 0 if it should not. */
 export const roomFor = (value: Bulk): number =>
   typeof value !== "number" && value.length <= LONGEST_SHORT ? value.length + 1 : 0;
+
+/** Sets a string that is held as a bitmap or a sketch, and tells whether it is one. */
+function setIfNotRaw(core: Core, cell: Cell, bytes: Uint8Array): boolean {
+  if (bytes.length > MAX_STRING_BYTES) throw stringTooLong();
+  if (bytes.length > LONGEST_RAW) {
+    const bitmap = Bitmap.draft(core);
+    bitmap.fill(0, bytes);
+    moveValue(core, cell, bitmap.cell);
+  } else if (hyll.isPlainDense(bytes)) {
+    moveValue(core, cell, Sketch.decode(core, bytes).cell);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/** Replaces whatever the cell holds. If `inPlace` is 1, it may pass the point of no return. A boolean is slower. */
+export function setString(core: Core, cell: Cell, value: Bulk, inPlace: number): void {
+  if (typeof value === "number" && Number.isSafeInteger(value)) {
+    core.wasm.cellSetInteger(cell, value + 0);
+    return;
+  }
+  const bytes = typeof value === "number" || value.length <= SURELY_RAW ? undefined : toBytes(value);
+  if (bytes !== undefined && setIfNotRaw(core, cell, bytes)) return;
+  const length = core.stage(bytes ?? value);
+  core.wasm.cellSetBytes(cell, core.staged, length, inPlace);
+}
+
+export function readString(core: Core, cell: Cell): Bulk {
+  const encoding = encodingOf(core, cell);
+  if (encoding === SHORT_STRING || encoding === RAW_STRING) return core.readName(rootOf(core, cell));
+  if (encoding === INTEGER_STRING) return integerOf(core, cell);
+  if (encoding === SKETCH_STRING) return Sketch.at(core, cell).encode();
+  const bitmap = Bitmap.at(core, cell);
+  return bitmap.read(0, bitmap.length);
+}
 
 export class StringValue extends Value {
   static at(core: Core, cell: Cell): StringValue {
@@ -50,17 +86,7 @@ export class StringValue extends Value {
   }
 
   get(): Bulk {
-    switch (this.encoding) {
-      case INTEGER_STRING:
-        return integerOf(this.core, this.cell);
-      case RAW_STRING:
-      case SHORT_STRING:
-        return this.core.readName(this.root);
-      case SKETCH_STRING:
-        return this.asSketch().encode();
-      default:
-        return this.slice(0, this.length);
-    }
+    return readString(this.core, this.cell);
   }
 
   /** Undefined if it is longer than `most` bytes, which is at least the length of any integer. */
@@ -80,37 +106,14 @@ export class StringValue extends Value {
     return toBytes(this.get()).slice(start, end);
   }
 
-  /** Replaces whatever the cell holds. With `inPlace` it may pass the point of no return. */
-  set(value: Bulk, inPlace = false): void {
-    const { core, cell } = this;
-    if (typeof value === "number" && Number.isSafeInteger(value)) {
-      core.wasm.cellSetInteger(cell, value + 0);
-      return;
-    }
-    const bytes = typeof value === "number" || value.length <= SURELY_RAW ? undefined : toBytes(value);
-    if (bytes && bytes.length > MAX_STRING_BYTES) throw stringTooLong();
-    if (bytes && bytes.length > LONGEST_RAW) {
-      const bitmap = Bitmap.draft(core);
-      bitmap.fill(0, bytes);
-      this.take(bitmap);
-    } else if (bytes && hyll.isPlainDense(bytes)) {
-      this.take(Sketch.decode(core, bytes));
-    } else {
-      const length = core.stage(bytes ?? value);
-      core.wasm.cellSetBytes(cell, core.staged, length, inPlace);
-    }
+  /** Replaces whatever the cell holds. */
+  set(value: Bulk): void {
+    setString(this.core, this.cell, value, 0);
   }
 
   /** Undefined unless it is held as a number. */
   get integer(): number | undefined {
     return this.encoding === INTEGER_STRING ? integerOf(this.core, this.cell) : undefined;
-  }
-
-  /** Like `set`, but in place if it can be, which passes the point of no return. */
-  setCounter(value: number | bigint): void {
-    if (typeof value === "bigint") this.set(String(value));
-    else if (this.encoding === INTEGER_STRING) setInteger(this.core, this.cell, value);
-    else this.set(value);
   }
 
   /** Pads with zeros up to `offset`, and gives the new length. It may pass the point of no return. */
