@@ -118,15 +118,15 @@ export class Connection extends Session implements Peer {
     return this.inputBytes + this.wire.outputBytes + this.subscriptions.bytes + (this.tracker?.bytes ?? 0);
   }
 
-  handle(parts: Bulk[]): void {
-    const args = parts.slice(1);
+  handle(args: Bulk[]): void {
+    const name = args.shift() as Bulk;
     this.activeAt = this.hub.now;
     let command: Command;
     try {
-      command = this.resolve(parts[0], args);
+      command = this.resolve(name, args);
     } catch (thrown) {
-      if (HTTP_WORD.test(quoted(parts[0]))) this.wire.close();
-      else this.reject(this.table.find(parts[0]), thrown);
+      if (HTTP_WORD.test(quoted(name))) this.wire.close();
+      else this.reject(this.table.find(name), thrown);
       return;
     }
     this.lastCommand = command;
@@ -136,7 +136,7 @@ export class Connection extends Session implements Peer {
       return;
     }
     this.isHandling = true;
-    const result = this.call(parts[0], command, args);
+    const result = this.call(name, command, args);
     this.isHandling = false;
     if (result === null && command.blocking) this.hub.blocking.block(this, command, args);
     if (this.receiver) this.wire.handOver(this.receiver);

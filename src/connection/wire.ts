@@ -1,9 +1,11 @@
 import type { Bulk } from "../bytes.js";
+import type { Database } from "../kernel/database.js";
 import { ProtocolError } from "../resp/protocol-error.js";
 import { RequestParser } from "../resp/request-parser.js";
 import { RespWriter } from "../resp/writer.js";
 import type { Hub } from "./hub.js";
 import { BYTES_AN_ARGUMENT, MIB } from "./limits.js";
+import { Pipeline } from "./pipeline.js";
 import type { Transport } from "./transport.js";
 
 /** With this much unsent, a connection's commands wait. */
@@ -16,7 +18,9 @@ const READ_AHEAD_BYTES = 4 * MIB;
 export type Receiver = (rest: Uint8Array) => void;
 
 export interface Peer {
+  readonly db: Database;
   readonly isWaiting: boolean;
+  /** It may change the array. */
   handle(parts: Bulk[]): void;
   checkLimits(): void;
   /** No more commands will run. It is called once. */
@@ -32,6 +36,7 @@ export class Wire {
   state: "open" | "closing" | "handedOver" = "open";
   /** Whether the hub will call `flush`. */
   isScheduled = false;
+  private readonly pipeline = new Pipeline(this.parser);
   /** Whole commands may be left in the parser. */
   private hasBacklog = false;
   private hasInputEnded = false;
@@ -142,14 +147,14 @@ export class Wire {
   }
 
   private runCommands(): void {
-    const { hub, parser, peer, transport, writer } = this;
+    const { hub, parser, peer, pipeline, transport, writer } = this;
     const room = BATCH_BYTES - transport.writableLength;
     this.hasBacklog = true;
     if (peer.isWaiting || room <= 0) return;
     hub.schedule(this);
     parser.maxBulkBytes = hub.limits.bulkBytes;
     for (let left = COMMANDS_A_TURN; left > 0 && writer.length < room; left--) {
-      const parts = parser.next();
+      const parts = pipeline.read(peer.db);
       if (parts === undefined) {
         this.hasBacklog = false;
         this.pauseAt = READ_AHEAD_BYTES;

@@ -4,6 +4,7 @@ import { MAX_ARGUMENTS, MAX_STRING_BYTES } from "../limits.js";
 import { parseInt64 } from "../numbers/int64.js";
 import { splitInline } from "./inline.js";
 import { ProtocolError } from "./protocol-error.js";
+import { Cursor, readShortCommand, viewOfPart } from "./short-commands.js";
 
 const LF = 10;
 const CR = 13;
@@ -20,23 +21,6 @@ const MOST_PRESIZED = 16;
 const INCOMPLETE = Number.NEGATIVE_INFINITY;
 const NO_BYTES = new Uint8Array(0);
 const NO_VIEW = new DataView(NO_BYTES.buffer);
-
-const LONGEST_KEPT_NAME = 16;
-const recentNames = Array.from({ length: 64 }, () => "");
-
-/** Gives a recent command's name as the same string again, which is not made or hashed a second time. */
-function readName(view: DataView, at: number, length: number): string | undefined {
-  if (length === 0 || length > LONGEST_KEPT_NAME) return readAscii(view, at, length);
-  const slot = (3 * view.getUint8(at) + view.getUint8(at + length - 1) + length) % recentNames.length;
-  const recent = recentNames[slot];
-  let isSame = recent.length === length;
-  for (let index = 0; isSame && index < length; index++)
-    isSame = recent.charCodeAt(index) === view.getUint8(at + index);
-  if (isSame) return recent;
-  const name = readAscii(view, at, length);
-  recentNames[slot] = name ?? "";
-  return name;
-}
 
 /**
  * Reads commands from a stream of bytes that may be cut anywhere: `push` each chunk, then call `next` until it
@@ -97,6 +81,12 @@ export class RequestParser {
 
   /** The next command, name first, or undefined until more arrives. Throws a ProtocolError. */
   next(): Bulk[] | undefined {
+    const cursor = this.lookAhead();
+    const short = cursor && readShortCommand(cursor);
+    if (short) {
+      this.skip(cursor.at - this.at);
+      return short;
+    }
     while (this.at < this.end) {
       const isInline = this.parts === undefined && this.bytes[this.at] !== STAR;
       const parts = isInline ? this.readInline() : this.readArray();
@@ -107,6 +97,21 @@ export class RequestParser {
     }
     this.moveTo(NO_BYTES, 0);
     return undefined;
+  }
+
+  /** For a reader of short commands, which `skip`s each as it is used. Undefined unless a command may start here. */
+  lookAhead(): Cursor | undefined {
+    return this.parts === undefined && this.at < this.end
+      ? new Cursor(this.view, this.at, this.end)
+      : undefined;
+  }
+
+  /** Passes over the next command, which has this many bytes. */
+  skip(length: number): void {
+    this.at += length;
+    this.offset = this.base + this.at;
+    this.searched = 0;
+    this.wasInline = false;
   }
 
   /** Between commands, gives up the bytes that follow, for a reader of something else. */
@@ -135,7 +140,7 @@ export class RequestParser {
   private readArray(): Bulk[] | undefined {
     const parts = this.parts ?? this.startArray();
     if (parts === undefined) return undefined;
-    const { bytes, view, end, count } = this;
+    const { view, end, count } = this;
     while (this.filled < count) {
       const length = this.bulkLength === INCOMPLETE ? this.readBulkLength() : this.bulkLength;
       if (length === INCOMPLETE || this.at + length + 2 > end) {
@@ -144,9 +149,7 @@ export class RequestParser {
         return undefined;
       }
       this.bulkLength = INCOMPLETE;
-      const text = this.filled === 0 ? readName(view, this.at, length) : readAscii(view, this.at, length);
-      // Not `subarray`, which on a Node Buffer gives a Buffer, whose `slice` does not copy.
-      parts[this.filled++] = text ?? new Uint8Array(bytes.buffer, bytes.byteOffset + this.at, length);
+      parts[this.filled++] = readAscii(view, this.at, length) ?? viewOfPart(view, this.at, length);
       this.endLine(this.at + length);
     }
     this.parts = undefined;

@@ -1,3 +1,4 @@
+import { writeAscii } from "../ascii.js";
 import { type Bulk, encoder, toBytes } from "../bytes.js";
 import { formatDouble } from "../numbers/double.js";
 import { bulk, type Result, type Shape, Shaped } from "../shape.js";
@@ -5,8 +6,8 @@ import { bulk, type Result, type Shape, Shaped } from "../shape.js";
 export type Protocol = 2 | 3;
 
 const code = (character: string): number => character.charCodeAt(0);
-const CR = code("\r");
-const LF = code("\n");
+/** As a little-endian word. */
+const CRLF = code("\r") | (code("\n") << 8);
 const ZERO = code("0");
 const STATUS = code("+");
 const ERROR = code("-");
@@ -30,6 +31,7 @@ const SMALLEST_BUFFER = 256;
 const USUAL_BUFFER = 16 * 1024;
 const LARGEST_KEPT_BUFFER = 2 ** 20;
 const NO_BYTES = new Uint8Array(0);
+const NO_VIEW = new DataView(NO_BYTES.buffer);
 
 const oneLine = (text: string): string => text.replace(/[\r\n]/g, " ");
 
@@ -43,6 +45,7 @@ export class Frames extends Shaped {
 /** Gathers replies or commands as RESP, until `take` hands them over in one piece. */
 export class RespWriter {
   private bytes = NO_BYTES;
+  private view = NO_VIEW;
   private start = 0;
   private at = 0;
 
@@ -63,6 +66,7 @@ export class RespWriter {
     const taken = this.peek();
     if (this.bytes.length > LARGEST_KEPT_BUFFER) {
       this.bytes = NO_BYTES;
+      this.view = NO_VIEW;
       this.at = 0;
     }
     this.start = this.at;
@@ -75,7 +79,8 @@ export class RespWriter {
   }
 
   reply(shape: Shape, result: Result): void {
-    if (typeof result !== "object" || ArrayBuffer.isView(result)) this.scalar(shape, result);
+    if (shape.kind === "bulk" && typeof result === "string") this.text(result);
+    else if (typeof result !== "object" || ArrayBuffer.isView(result)) this.scalar(shape, result);
     else if (result === null) this.nil(shape);
     else if (Array.isArray(result)) this.aggregate(shape, result);
     else if (result instanceof Frames) this.raw(result.bytes);
@@ -155,11 +160,11 @@ export class RespWriter {
   }
 
   private bulk(value: Bulk): void {
-    if (typeof value === "object") {
-      this.blob(BULK, value);
-      return;
-    }
-    const text = typeof value === "number" ? String(value) : value;
+    if (typeof value === "object") this.blob(BULK, value);
+    else this.text(typeof value === "number" ? String(value) : value);
+  }
+
+  private text(text: string): void {
     if (text.length <= SHORT_TEXT) {
       const before = this.length;
       this.header(BULK, text.length);
@@ -186,31 +191,28 @@ export class RespWriter {
   private asciiLine(text: string): boolean {
     const { length } = text;
     this.reserve(length + 2);
-    const { bytes, at } = this;
-    let seen = 0;
-    for (let index = 0; index < length; index++) {
-      const unit = text.charCodeAt(index);
-      bytes[at + index] = unit;
-      seen |= unit;
-    }
-    if (seen >= 0x80) return false;
-    bytes[at + length] = CR;
-    bytes[at + length + 1] = LF;
+    const { view, at } = this;
+    if (!writeAscii(view, at, text)) return false;
+    view.setUint16(at + length, CRLF, true);
     this.at = at + length + 2;
     return true;
   }
 
   private header(marker: number, count: number): void {
     this.reserve(HEADER_BYTES);
-    const { bytes, at } = this;
-    let digits = 1;
-    for (let bound = 10; bound <= count; bound *= 10) digits++;
+    const { bytes, view, at } = this;
+    if (count < 10) {
+      view.setInt32(at, marker | ((ZERO + count) << 8) | (CRLF << 16), true);
+      this.at = at + 4;
+      return;
+    }
+    let digits = 2;
+    for (let bound = 100; bound <= count; bound *= 10) digits++;
     bytes[at] = marker;
     for (let place = digits, rest = count; place > 0; place--, rest = (rest / 10) >>> 0) {
       bytes[at + place] = ZERO + (rest % 10);
     }
-    bytes[at + digits + 1] = CR;
-    bytes[at + digits + 2] = LF;
+    view.setUint16(at + digits + 1, CRLF, true);
     this.at = at + digits + 3;
   }
 
@@ -224,6 +226,7 @@ export class RespWriter {
     const grown = new Uint8Array(Math.max(usual, 2 * length + more));
     grown.set(this.bytes.subarray(this.start, this.at));
     this.bytes = grown;
+    this.view = new DataView(grown.buffer);
     this.start = 0;
     this.at = length;
   }
