@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
+import { SHORT_NAMES } from "../scripts/short-names.js";
 
-const SHORT_NAMES = JSON.parse(readFileSync(new URL("../build/short-names.json", import.meta.url), "utf8"));
 const wholeNames = new Map(Object.entries(SHORT_NAMES).map(([whole, short]) => [short, whole]));
 
 /** The core's exports under the names that they have in the source. The spread keeps reading them fast. */

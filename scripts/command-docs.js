@@ -4,12 +4,12 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { commandTable } from "../dist/families/index.js";
 import { WRITE } from "../dist/kernel/command.js";
+import { SHORT_NAMES } from "./short-names.js";
 import { readFamilies } from "./typed-methods.js";
 
 export const PAGE = fileURLToPath(new URL("../docs/commands.md", import.meta.url));
 export const USAGE = fileURLToPath(new URL("../src/connection/commands/method-usage.ts", import.meta.url));
 const MARKER = "<!-- `npm run docs` generates everything below this line. -->\n";
-const SHORT_NAMES = JSON.parse(readFileSync(new URL("../build/short-names.json", import.meta.url), "utf8"));
 
 const row = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 

@@ -31,3 +31,20 @@ test.each(Object.keys(NAMES))("items are in a sorted set's order: %s", async (ki
   checkInvariants(store);
   expect(store.zrange(key, 0, -1, "WITHSCORES")).toEqual(store.zrange("expected", 0, -1, "WITHSCORES"));
 });
+
+test("a batch that rebuilds a ranking keeps its ties in order", async () => {
+  const store = new Tally({ now: () => time });
+  const site = new Analytics({ store, now: () => time });
+  const expected = new Tally();
+  for (const step of [3, 7]) {
+    const items = Array.from(
+      { length: 900 },
+      (_, at) => `/shop/${at % 2 ? "a-long-common-part/" : ""}${(at * at * step) % 701}`,
+    );
+    await site.trackAll(items.map((item) => ({ item })));
+    for (const item of items) expected.zincrby("items", 1, item);
+    checkInvariants(store);
+  }
+  const ranking = expected.zrevrange("items", 0, -1, "WITHSCORES");
+  expect(await site.top({ limit: 2000 })).toEqual(ranking.map(([item, count]) => ({ item, count })));
+});

@@ -1,11 +1,12 @@
 // Analytics on a durable store: kills, syncs, and Redis reading the log.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { SHORT_NAMES } from "../../scripts/short-names.js";
 import { Analytics } from "../../src/analytics/index.js";
 import { Tally } from "../../src/index.js";
 import { LogWriter } from "../../src/node/durable/log-writer.js";
@@ -18,7 +19,6 @@ import { catchWarnings, filesOf, infoOf, newDir, using } from "../durable/suppor
 import { startServer } from "../support/real-server.js";
 
 const BATCH = 20_000;
-const shortNames = JSON.parse(readFileSync(new URL("../../build/short-names.json", import.meta.url)));
 const built = (path) => JSON.stringify(new URL(`../../dist/${path}`, import.meta.url).href);
 
 /** Every event has a user of its own, so users, events and item counts must all agree. */
@@ -101,7 +101,7 @@ const editor = (dir, fixed, kind, args, groups) => `
   const options = { ...${JSON.stringify(fixed)}, now: () => ${NOW} };
   const store = await open(${JSON.stringify(dir)}, { appendfsync: "always", now: options.now });
   let left = ${groups};
-  engineOf(store).${shortNames.feed}.listen(() => --left === 0 && process.kill(process.pid, "SIGKILL"));
+  engineOf(store).${SHORT_NAMES.feed}.listen(() => --left === 0 && process.kill(process.pid, "SIGKILL"));
   const args = ${JSON.stringify(args)};
   const apart = () => new Analytics({ ...options, store: Tally.fromSnapshot(readFileSync(args[0]), { now: options.now }) });
   await new Analytics({ ...options, store }).${kind}(...${kind === "merge" ? "[apart()]" : "args"});

@@ -5,6 +5,7 @@
 // its own transaction, and moves what it wrote. So edits never wait for writers, nor writers for edits.
 
 import { PRESENCE_HORIZON } from "../days.js";
+import type { ShardKeys } from "../keys.js";
 import type { Namespace } from "../namespace.js";
 import type { Command } from "../port.js";
 import { parentOf } from "./aliases.js";
@@ -52,10 +53,11 @@ async function handOver(
   space: Namespace,
   heir: string | undefined,
   write: Bequest,
-  erase: () => Promise<unknown>,
+  shard: ShardKeys,
+  erasers: Command[],
 ): Promise<void> {
   if (heir !== undefined) await bequeath(space, heir, write);
-  await erase();
+  await space.run(shard, erasers);
   // A racing edit may have made the heir an alias of the very id that was erased, which then needs it all back.
   if (heir !== undefined && (await parentOf(space, heir)) !== undefined) await bequeath(space, heir, write);
 }
@@ -89,7 +91,7 @@ export async function moveTraces(
     });
     // The day's own key is last, so that it still leads to whatever a full store has refused to erase.
     const erasers = [...commands.slice(traces[0].erasers.length), ...traces[0].erasers];
-    await handOver(space, heir, write, () => space.run(shard, erasers));
+    await handOver(space, heir, write, shard, erasers);
   }
 }
 
@@ -110,7 +112,7 @@ async function movePresence(space: Namespace, id: string, heir: string | undefin
     ["zrem", shard.online, id],
     ...ahead.map(([entry]): Command => ["zrem", shard.ahead, entry]),
   ];
-  await handOver(space, heir, write, () => space.run(shard, erasers));
+  await handOver(space, heir, write, shard, erasers);
 }
 
 /** Leaves nothing under an id but its aliases. */

@@ -23,6 +23,13 @@ import { RANKED_FIELD } from "./layout.js";
 const MOST_QUICK_MS = 60_000;
 const MOST_FIELDS = 64;
 
+/** An event counts as any event, and under its own name if it has one. */
+const namesFor = (event: string): string[] => (event === "" ? [""] : ["", event]);
+const countersOf = (event: string): string[] => [
+  ...namesFor(event).map((name) => counterField(name)),
+  RANKED_FIELD,
+];
+
 export class QuickWriter implements RowTaker {
   day = 0;
   time = 0;
@@ -103,7 +110,7 @@ export class QuickWriter implements RowTaker {
     if (this.#fields.size > MOST_FIELDS) this.#fields.clear();
     let fields = this.#fields.get(event);
     if (fields === undefined) {
-      fields = packedNames([counterField(""), RANKED_FIELD, ...(event === "" ? [] : [counterField(event)])]);
+      fields = packedNames(countersOf(event));
       this.#fields.set(event, fields);
     }
     return fields;
@@ -117,11 +124,8 @@ export class QuickWriter implements RowTaker {
     };
     if (isNew) announce("incrby", ["INCRBY", shard.nextOffset, 1]);
     if (isNew) announce("hset", ["HSET", shard.ids, user, offset]);
-    for (const name of event === "" ? [""] : ["", event]) {
-      announce("setbit", ["SETBIT", day.users(name), offset, 1]);
-      announce("hincrby", ["HINCRBY", day.counters, counterField(name), 1]);
-    }
-    announce("hincrby", ["HINCRBY", day.counters, RANKED_FIELD, 1]);
+    for (const name of namesFor(event)) announce("setbit", ["SETBIT", day.users(name), offset, 1]);
+    for (const field of countersOf(event)) announce("hincrby", ["HINCRBY", day.counters, field, 1]);
     if (item !== "" && event !== "") announce("hincrby", ["HINCRBY", day.itemsOf(event), item, 1]);
     if (item !== "") announce("zincr", ["ZINCRBY", day.items, 1, item]);
     announce("zadd", ["ZADD", shard.online, "GT", this.time, user]);

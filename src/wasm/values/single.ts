@@ -11,9 +11,10 @@ const LONGEST_NAME = Math.floor(STAGE_BYTES / 3);
 export function packedNames(names: readonly string[]): Uint8Array {
   const parts = names.map(toBytes);
   const packed = new Uint8Array(parts.reduce((length, part) => length + 4 + part.length, 0));
+  const view = new DataView(packed.buffer);
   let at = 0;
   for (const part of parts) {
-    new DataView(packed.buffer).setUint32(at, part.length, true);
+    view.setUint32(at, part.length, true);
     packed.set(part, at + 4);
     at += 4 + part.length;
   }
