@@ -47,17 +47,25 @@ function elementsOf(value: unknown, { takesObject }: Variadic): ArrayLike<unknow
   return takesObject && isPlainObject ? Object.entries(value as object).flat() : undefined;
 }
 
-/** The arguments for the command's `withIntegers`, if they end in a Uint32Array that it can take as it is. */
+/** Undefined unless every element fits. */
+function asUint32Array(list: unknown): Uint32Array | undefined {
+  if (!Array.isArray(list))
+    return tagOf(list) === "Uint32Array" && ArrayBuffer.isView(list) ? (list as Uint32Array) : undefined;
+  if (typeof list[0] !== "number" || list.length > MAX_ARGUMENTS) return undefined;
+  for (let at = 0; at < list.length; at++) {
+    const element = list[at];
+    if (typeof element !== "number" || element >>> 0 !== element) return undefined;
+  }
+  return new Uint32Array(list);
+}
+
+/** The arguments for the command's `withIntegers`, if they end in a list of what a Uint32Array holds. */
 export function withIntegerBytes(variadic: Variadic, given: readonly unknown[]): Bulk[] | undefined {
-  const last = given.at(-1);
-  if (!ArrayBuffer.isView(last) || tagOf(last) !== "Uint32Array") return undefined;
-  const { buffer, byteOffset, byteLength, length } = last as Uint32Array;
+  const last = asUint32Array(given.at(-1));
+  if (!last) return undefined;
+  const { buffer, byteOffset, byteLength, length } = last;
   const before = given.slice(0, -1);
-  const fits =
-    length > 0 &&
-    length <= MAX_ARGUMENTS &&
-    arePlain(before) &&
-    variadic.accepts(before, last as Uint32Array, 0);
+  const fits = length > 0 && length <= MAX_ARGUMENTS && arePlain(before) && variadic.accepts(before, last, 0);
   return fits ? [...before, new Uint8Array(buffer, byteOffset, byteLength)] : undefined;
 }
 
