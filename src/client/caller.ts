@@ -21,7 +21,8 @@ export const SHORT_CALL = 5;
 const LONGEST_KEPT = 16384;
 
 const needsLook = (arg: unknown): boolean =>
-  typeof arg === "string" ? arg.length > LONGEST_KEPT : typeof arg !== "number" || Number.isNaN(arg);
+  // biome-ignore lint/suspicious/noSelfCompare: it finds NaN in less bytecode than `Number.isNaN`.
+  typeof arg === "string" ? arg.length > LONGEST_KEPT : typeof arg !== "number" || arg !== arg;
 
 const fitsAsGiven = ({ arity, flags, subcommands }: Command, count: number): boolean =>
   (arity > 0 ? count + 1 === arity : count + 1 >= -arity) && !(flags & STATEFUL) && subcommands === undefined;
@@ -99,16 +100,28 @@ export class Caller {
 
   /** The arguments, with no array to allocate. Undefined if one needs a closer look, or the array may be in use. */
   hold(count: number, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown): Args | undefined {
-    if (this.session.engine.isBusy) return undefined;
-    if ((count > 0 && needsLook(a)) || (count > 1 && needsLook(b)) || (count > 2 && needsLook(c)))
-      return undefined;
-    if ((count > 3 && needsLook(d)) || (count > 4 && needsLook(e))) return undefined;
+    if (this.session.engine.isBusy) return;
     const args = this.shortArgs[count];
-    if (count > 0) args[0] = a;
-    if (count > 1) args[1] = b;
-    if (count > 2) args[2] = c;
-    if (count > 3) args[3] = d;
-    if (count > 4) args[4] = e;
+    if (count > 0) {
+      if (needsLook(a)) return;
+      args[0] = a;
+    }
+    if (count > 1) {
+      if (needsLook(b)) return;
+      args[1] = b;
+    }
+    if (count > 2) {
+      if (needsLook(c)) return;
+      args[2] = c;
+    }
+    if (count > 3) {
+      if (needsLook(d)) return;
+      args[3] = d;
+    }
+    if (count > 4) {
+      if (needsLook(e)) return;
+      args[4] = e;
+    }
     return args as Args;
   }
 

@@ -24,7 +24,8 @@ export class Client {
   static install(commands: readonly Command[]): void {
     CommandChain.install(commands);
     installMethods(Client.prototype, commands, (command) => {
-      // V8 inlines a method where it is called, and then works out these checks once.
+      // V8 inlines a method where it is called, and then works out most checks once. It does so only while the way up to
+      // `Engine.execute` is under about 750 bytes of bytecode.
       const shortCounts = shortCountsOf(command);
       return function method(this: Client, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown) {
         // biome-ignore-start lint/complexity/noArguments: a rest parameter would allocate an array for every call.

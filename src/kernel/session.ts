@@ -53,12 +53,8 @@ export class Session {
   /** Runs a command whose arity is right, or queues it inside MULTI. The reply's shape is the command's. */
   execute(command: Command, args: Args, wantsText = false): Result {
     const { queue } = this;
-    if (queue === undefined || command.flags & UNQUEUED)
-      return this.engine.execute(this, command, args, wantsText);
-    if (this.engine.clock.isAsking) throw reentered();
-    this.admit(command, args);
-    queue.push({ command, args: args.map(detach) });
-    return QUEUED;
+    if (queue !== undefined && !(command.flags & UNQUEUED)) return this.enqueue(queue, command, args);
+    return this.engine.execute(this, command, args, wantsText);
   }
 
   /** Does what Redis does when it turns a command away unrun, and gives the error to throw. */
@@ -124,6 +120,13 @@ export class Session {
     } finally {
       this.isExecuting = false;
     }
+  }
+
+  private enqueue(queue: Call[], command: Command, args: Args): Result {
+    if (this.engine.clock.isAsking) throw reentered();
+    this.admit(command, args);
+    queue.push({ command, args: args.map(detach) });
+    return QUEUED;
   }
 
   /** As in Redis, a write that could not run now is refused when it is queued. */
