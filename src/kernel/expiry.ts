@@ -51,9 +51,11 @@ export class Expiry {
     this.credit = 0;
     if (!this.isInUse || engine.frame.hidesExpired || engine.frame.isReplaying) return false;
     let left = budget;
-    for (const database of engine.databases) {
+    for (let index = 0, unseen = this.keyspaces; unseen !== 0; index++) {
+      const database = engine.databases[index];
       const { keyspace } = database;
-      if (!(this.keyspaces & (1 << keyspace.id))) continue;
+      if (!(unseen & (1 << keyspace.id))) continue;
+      unseen ^= 1 << keyspace.id;
       left = this.sweepDatabase(database, left);
       if (keyspace.volatileCount + keyspace.partlyVolatileCount === 0) this.keyspaces &= ~(1 << keyspace.id);
     }

@@ -25,8 +25,8 @@ export interface ReadLimits {
 }
 
 const BYTES_A_STEP = 2 ** 20;
-/** Beyond this length, TextEncoder beats a loop once it has a window to write to. */
-const SHORT_ARGUMENT = 28;
+/** Beyond this length, TextEncoder beats a loop, though it allocates its result. */
+const SHORT_ARGUMENT = 32;
 
 /** One instance of the wasm core, and the way bytes get into and out of it. */
 export class Core {
@@ -39,6 +39,7 @@ export class Core {
     },
     grew: (): void => this.attach(),
   };
+  private buffer!: ArrayBufferLike;
   bytes!: Uint8Array;
   words!: Uint32Array;
   view!: DataView;
@@ -184,7 +185,7 @@ export class Core {
 
   /** A window on linear memory, good until the next call into the core. */
   window(address: Address, length: number): Uint8Array {
-    return this.bytes.subarray(address, address + length);
+    return new Uint8Array(this.buffer, address, length);
   }
 
   nameLength(name: Address): number {
@@ -255,6 +256,7 @@ export class Core {
 
   private attach(): void {
     const { buffer } = this.wasm.memory;
+    this.buffer = buffer;
     this.bytes = new Uint8Array(buffer);
     this.words = new Uint32Array(buffer);
     this.view = new DataView(buffer);

@@ -62,9 +62,12 @@ function parseRange(kind: Kind, low: Bulk, high: Bulk): (set: SortedSetValue) =>
 }
 
 interface Query {
+  readonly range: (set: SortedSetValue) => Span;
+  readonly isByRank: boolean;
   readonly isReversed: boolean;
   readonly withScores: boolean;
-  readonly locate: (set: SortedSetValue) => Span;
+  readonly offset: number;
+  readonly limit: number;
 }
 
 /** `start` is the key's place. Only where `fixedKind` is undefined may options choose the kind and direction. */
@@ -98,22 +101,24 @@ function parseQuery(args: Args, start: number, fixedKind: Kind | undefined, fixe
 
   const isSwapped = isReversed && kind !== "RANK";
   const range = parseRange(kind, args[start + (isSwapped ? 2 : 1)], args[start + (isSwapped ? 1 : 2)]);
-  function locate(set: SortedSetValue): Span {
-    const whole = range(set);
-    if (kind === "RANK")
-      return isReversed ? { start: set.size - whole.start - whole.count, count: whole.count } : whole;
-    const count = offset < 0 ? 0 : Math.max(0, Math.min(whole.count - offset, limit < 0 ? Infinity : limit));
-    return { start: whole.start + (isReversed ? whole.count - offset - count : offset), count };
-  }
-  return { isReversed, withScores, locate };
+  return { range, isByRank: kind === "RANK", isReversed, withScores, offset, limit };
+}
+
+function locate(set: SortedSetValue, { range, isByRank, isReversed, offset, limit }: Query): Span {
+  const whole = range(set);
+  if (isByRank)
+    return isReversed ? { start: set.size - whole.start - whole.count, count: whole.count } : whole;
+  const count = offset < 0 ? 0 : Math.max(0, Math.min(whole.count - offset, limit < 0 ? Infinity : limit));
+  return { start: whole.start + (isReversed ? whole.count - offset - count : offset), count };
 }
 
 function rangeCommand(name: string, kind?: Kind, reversal = false): Command {
   return command(name, -4, READ, oneKey, bulks, ({ db }, args): Result => {
-    const { isReversed, withScores, locate } = parseQuery(args, 0, kind, reversal);
+    const query = parseQuery(args, 0, kind, reversal);
+    const { isReversed, withScores } = query;
     const set = findSortedSet(db, args[0]);
     if (!set) return [];
-    const { start, count } = locate(set);
+    const { start, count } = locate(set, query);
     const handles = set.range(start, count);
     const entries = set.entries(isReversed ? handles.reverse() : handles, withScores);
     return withScores ? new Shaped(scoredMembers, entries) : entries;
@@ -121,11 +126,11 @@ function rangeCommand(name: string, kind?: Kind, reversal = false): Command {
 }
 
 function zrangestore({ db }: Frame, args: Args): number {
-  const { locate } = parseQuery(args, 1, undefined, false);
+  const query = parseQuery(args, 1, undefined, false);
   const set = findSortedSet(db, args[1]);
   const result = SortedSetValue.draft(db.core);
   if (set) {
-    const { start, count } = locate(set);
+    const { start, count } = locate(set, query);
     set.forEachInRange(start, count, (handle) => result.put(set.nameAt(handle), set.scoreAt(handle)));
   }
   return db.store("zrangestore", args[0], result, result.size);
