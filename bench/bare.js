@@ -1,10 +1,12 @@
 // Bare prototypes: each work as direct calls of the core, with no command, frame, type check, statistics or events.
 // A prototype bounds what any tuning of the layers can give. It takes ASCII text and keys that are there.
 import { writeAscii } from "../dist/ascii.js";
+import { listOf } from "../dist/shape.js";
 import {
   AND,
   CHUNKED_STRING,
   HASH,
+  QUEUE_EARLIEST,
   SKETCH_STRING,
   SORTED_SET,
   STREAM,
@@ -35,6 +37,7 @@ export class Bare {
     this.wasm = exportsOf(core);
     this.first = core.firstStage;
     this.second = core.secondStage;
+    this.earliest = this.wasm.queueAt(0, false) + QUEUE_EARLIEST;
   }
 
   find(key) {
@@ -95,15 +98,16 @@ export class Bare {
 
   set(key, value, _unit, seconds) {
     const cell = this.find(key);
-    this.wasm.keySetDeadline(cell, Date.now() + 1000 * seconds);
-    this.wasm.cellSetBytes(cell, this.first, stage(this.core, value, this.first), true);
-    this.wasm.finish();
+    this.wasm.cellSetBytes(cell, this.first, stage(this.core, value, this.first), 1);
+    this.wasm.keyRenewDeadline(cell, Date.now() + 1000 * seconds);
     return "OK";
   }
 
   get(key) {
     const cell = this.find(key);
-    return this.wasm.keyDeadline(cell) < Date.now() ? null : this.core.readName(rootOf(this.core, cell));
+    const now = Date.now();
+    const isDue = this.core.view.getFloat64(this.earliest, true) < now && this.wasm.keyDeadline(cell) < now;
+    return isDue ? null : this.core.readName(rootOf(this.core, cell));
   }
 
   sadd(key, member) {
@@ -152,7 +156,10 @@ export class Bare {
     const root = this.root(key);
     wasm.sortedSetRange(root, wasm.tableCount(root) - 1 - stop, stop - start + 1);
     const members = core.takeOutput().reverse();
-    return readNames(core, members).map((name, at) => [name, core.view.getFloat64(members[at] - 8, true)]);
+    const reply = readNames(core, members);
+    for (let at = 0; at < reply.length; at++)
+      reply[at] = listOf(reply[at], core.view.getFloat64(members[at] - 8, true));
+    return reply;
   }
 
   bitop(_operator, target, ...sources) {
