@@ -8,6 +8,7 @@ import { stringType } from "../../families/strings/type.js";
 import type { Database } from "../../kernel/database.js";
 import type { KeyEvent } from "../../kernel/events.js";
 import type { Frame } from "../../kernel/frame.js";
+import { KeyList } from "../../kernel/key-list.js";
 import { integerOf } from "../../wasm/records.js";
 import { packedNames, SingleKeys } from "../../wasm/values/single.js";
 import { PRESENCE_HORIZON } from "../days.js";
@@ -21,7 +22,7 @@ import { RANKED_FIELD } from "./layout.js";
 
 /** Trimming who is online, and renewing its TTL, are left to `Layout` this often. */
 const MOST_QUICK_MS = 60_000;
-const MOST_FIELDS = 64;
+const MOST_PLANS = 64;
 
 /** An event counts as any event, and under its own name if it has one. */
 const namesFor = (event: string): string[] => (event === "" ? [""] : ["", event]);
@@ -30,6 +31,30 @@ const countersOf = (event: string): string[] => [
   RANKED_FIELD,
 ];
 
+/** Where a day's events of one name go. The keys are in the order in which `QuickWriter` takes them. */
+interface Plan {
+  readonly day: DayKeys;
+  readonly counters: Uint8Array;
+  readonly withoutItem: KeyList;
+  readonly withItem: KeyList;
+}
+
+function newPlan(shard: ShardKeys, day: DayKeys, event: string): Plan {
+  const keys = [
+    { key: shard.ids, type: hashType },
+    { key: shard.nextOffset, type: stringType },
+    { key: shard.online, type: sortedSetType },
+    { key: day.counters, type: hashType },
+    ...namesFor(event).map((name) => ({ key: day.users(name), type: stringType })),
+  ];
+  const itemKeys = [
+    { key: day.items, type: sortedSetType },
+    ...(event === "" ? [] : [{ key: day.itemsOf(event), type: hashType }]),
+  ];
+  const counters = packedNames(countersOf(event));
+  return { day, counters, withoutItem: new KeyList(keys), withItem: new KeyList([...keys, ...itemKeys]) };
+}
+
 export class QuickWriter implements RowTaker {
   day = 0;
   time = 0;
@@ -37,7 +62,7 @@ export class QuickWriter implements RowTaker {
   item = "";
   event = "";
   readonly #keys = new SingleKeys();
-  readonly #fields = new Map<string, Uint8Array>();
+  readonly #plans = new Map<string, Plan>();
   #lastInFull = -Infinity;
 
   constructor(private readonly space: Namespace) {}
@@ -70,13 +95,14 @@ export class QuickWriter implements RowTaker {
   readonly #attempt = (frame: Frame): boolean => {
     const { db } = frame;
     const { core } = db;
-    const { user, item, event } = this;
+    const { user, item } = this;
     const shard = this.space.shards[0];
     const day = shard.of(this.day);
     const keys = this.#keys;
-    if (!this.space.hasSettingsIn(db) || !this.#find(db, shard, day)) return false;
+    const plan = this.#planFor(shard, day);
+    if (!this.space.hasSettingsIn(db) || !this.#find(db, plan)) return false;
     if (this.space.features.hasAliases && findStoredHash(db, shard.aliases)?.lookUp(user)) return false;
-    if (!keys.fit(core, user, item) || !keys.count(core, this.#fieldsOf(event))) return false;
+    if (!keys.fit(core, user, item) || !keys.count(core, plan.counters)) return false;
 
     const next = integerOf(core, keys.nextOffset);
     const offset = keys.record(core, user, item, this.time);
@@ -88,32 +114,32 @@ export class QuickWriter implements RowTaker {
   };
 
   /** Tells whether every key is there. */
-  #find(db: Database, shard: ShardKeys, day: DayKeys): boolean {
-    const { item, event } = this;
+  #find(db: Database, plan: Plan): boolean {
+    const hasItem = this.item !== "";
+    const cells = (hasItem ? plan.withItem : plan.withoutItem).read(db);
+    if (cells === undefined) return false;
     const keys = this.#keys;
-    keys.ids = db.read(shard.ids, hashType);
-    keys.nextOffset = db.read(shard.nextOffset, stringType);
-    keys.online = db.read(shard.online, sortedSetType);
-    keys.anyUsers = db.read(day.users(""), stringType);
-    keys.counters = db.read(day.counters, hashType);
-    keys.items = item === "" ? 0 : db.read(day.items, sortedSetType);
-    // The keys that vary come last, since the cache of keys guesses each from the one before.
-    keys.eventUsers = event === "" ? 0 : db.read(day.users(event), stringType);
-    keys.eventItems = item === "" || event === "" ? 0 : db.read(day.itemsOf(event), hashType);
-    if (keys.counters === 0 || (item !== "" && event !== "" && keys.eventItems === 0)) return false;
-    if (keys.ids === 0 || keys.nextOffset === 0 || keys.online === 0 || keys.anyUsers === 0) return false;
-    return (event === "" || keys.eventUsers !== 0) && (item === "" || keys.items !== 0);
+    const hasName = this.event !== "";
+    let at = 0;
+    keys.ids = cells[at++];
+    keys.nextOffset = cells[at++];
+    keys.online = cells[at++];
+    keys.counters = cells[at++];
+    keys.anyUsers = cells[at++];
+    keys.eventUsers = hasName ? cells[at++] : 0;
+    keys.items = hasItem ? cells[at++] : 0;
+    keys.eventItems = hasItem && hasName ? cells[at] : 0;
+    return true;
   }
 
-  /** The counters that an event of this name adds to. */
-  #fieldsOf(event: string): Uint8Array {
-    if (this.#fields.size > MOST_FIELDS) this.#fields.clear();
-    let fields = this.#fields.get(event);
-    if (fields === undefined) {
-      fields = packedNames(countersOf(event));
-      this.#fields.set(event, fields);
+  #planFor(shard: ShardKeys, day: DayKeys): Plan {
+    let plan = this.#plans.get(this.event);
+    if (plan?.day !== day) {
+      if (this.#plans.size > MOST_PLANS) this.#plans.clear();
+      plan = newPlan(shard, day, this.event);
+      this.#plans.set(this.event, plan);
     }
-    return fields;
+    return plan;
   }
 
   #announce(frame: Frame, shard: ShardKeys, day: DayKeys, offset: number, isNew: boolean): void {
