@@ -62,7 +62,9 @@ export class Pipeline {
       const key = parts.length > 1 && typeof parts[1] === "string" ? parts[1] : "";
       this.commands.push({ parts, bytes: cursor.at - at, key, keyAt: cursor.argumentAt });
     }
-    if (this.commands.length >= FEWEST_LOOKUPS && !db.engine.isBusy) this.lookUp(cursor, db);
+    // The time of a lookup would tell a stranger whether the key is there.
+    const mayLookUp = this.parser.isAuthenticated && !db.engine.isBusy;
+    if (mayLookUp && this.commands.length >= FEWEST_LOOKUPS) this.lookUp(cursor, db);
     return this.commands.length > 0;
   }
 

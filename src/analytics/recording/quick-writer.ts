@@ -1,5 +1,5 @@
 // A live site's usual event: it has a user, is recent, and finds all its keys there. That needs no columns, no grouping
-// and one call of the core. It must leave the same data as `Layout`, which takes every other event.
+// and two calls of the core. It must leave the same data as `Layout`, which takes every other event.
 
 import type { Bulk } from "../../bytes.js";
 import { findStoredHash, hashType } from "../../families/hashes/type.js";
@@ -22,7 +22,7 @@ import { RANKED_FIELD } from "./layout.js";
 
 /** Trimming who is online, and renewing its TTL, are left to `Layout` this often. */
 const MOST_QUICK_MS = 60_000;
-const MOST_PLANS = 64;
+const MOST_ROUTES = 64;
 
 /** An event counts as any event, and under its own name if it has one. */
 const namesFor = (event: string): string[] => (event === "" ? [""] : ["", event]);
@@ -32,14 +32,14 @@ const countersOf = (event: string): string[] => [
 ];
 
 /** Where a day's events of one name go. The keys are in the order in which `QuickWriter` takes them. */
-interface Plan {
+interface Route {
   readonly day: DayKeys;
   readonly counters: Uint8Array;
   readonly withoutItem: KeyList;
   readonly withItem: KeyList;
 }
 
-function newPlan(shard: ShardKeys, day: DayKeys, event: string): Plan {
+function newRoute(shard: ShardKeys, day: DayKeys, event: string): Route {
   const keys = [
     { key: shard.ids, type: hashType },
     { key: shard.nextOffset, type: stringType },
@@ -62,7 +62,7 @@ export class QuickWriter implements RowTaker {
   item = "";
   event = "";
   readonly #keys = new SingleKeys();
-  readonly #plans = new Map<string, Plan>();
+  readonly #routes = new Map<string, Route>();
   #lastInFull = -Infinity;
 
   constructor(private readonly space: Namespace) {}
@@ -99,10 +99,10 @@ export class QuickWriter implements RowTaker {
     const shard = this.space.shards[0];
     const day = shard.of(this.day);
     const keys = this.#keys;
-    const plan = this.#planFor(shard, day);
-    if (!this.space.hasSettingsIn(db) || !this.#find(db, plan)) return false;
+    const route = this.#routeFor(shard, day);
+    if (!this.space.hasSettingsIn(db) || !this.#find(db, route)) return false;
     if (this.space.features.hasAliases && findStoredHash(db, shard.aliases)?.lookUp(user)) return false;
-    if (!keys.fit(core, user, item) || !keys.count(core, plan.counters)) return false;
+    if (!keys.fit(core, user, item) || !keys.count(core, route.counters)) return false;
 
     const next = integerOf(core, keys.nextOffset);
     const offset = keys.record(core, user, item, this.time);
@@ -114,9 +114,9 @@ export class QuickWriter implements RowTaker {
   };
 
   /** Tells whether every key is there. */
-  #find(db: Database, plan: Plan): boolean {
+  #find(db: Database, route: Route): boolean {
     const hasItem = this.item !== "";
-    const cells = (hasItem ? plan.withItem : plan.withoutItem).read(db);
+    const cells = (hasItem ? route.withItem : route.withoutItem).read(db);
     if (cells === undefined) return false;
     const keys = this.#keys;
     const hasName = this.event !== "";
@@ -132,14 +132,14 @@ export class QuickWriter implements RowTaker {
     return true;
   }
 
-  #planFor(shard: ShardKeys, day: DayKeys): Plan {
-    let plan = this.#plans.get(this.event);
-    if (plan?.day !== day) {
-      if (this.#plans.size > MOST_PLANS) this.#plans.clear();
-      plan = newPlan(shard, day, this.event);
-      this.#plans.set(this.event, plan);
+  #routeFor(shard: ShardKeys, day: DayKeys): Route {
+    let route = this.#routes.get(this.event);
+    if (route?.day !== day) {
+      if (this.#routes.size > MOST_ROUTES) this.#routes.clear();
+      route = newRoute(shard, day, this.event);
+      this.#routes.set(this.event, route);
     }
-    return plan;
+    return route;
   }
 
   #announce(frame: Frame, shard: ShardKeys, day: DayKeys, offset: number, isNew: boolean): void {
