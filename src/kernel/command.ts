@@ -157,6 +157,10 @@ function headOf(arg: Bulk, most: number): Uint8Array {
 export const quoted = (arg: Bulk, most = QUOTED_LENGTH): string =>
   toText(headOf(arg, most)).replace(/[\r\n]/g, " ");
 
+/** The same at the end of an error, where Redis drops line ends. The lookbehind keeps the search linear. */
+export const quotedLast = (arg: Bulk, most = QUOTED_LENGTH): string =>
+  quoted(toText(headOf(arg, most)).replace(/(?<![\r\n])[\r\n]+$/, ""), Infinity);
+
 export function lookUp(commands: ReadonlyMap<string, Command>, name: Bulk): Command | undefined {
   if (typeof name === "number" || name.length > LONGEST_NAME) return undefined;
   return (typeof name === "string" && commands.get(name)) || commands.get(toBinaryString(name).toLowerCase());

@@ -2,7 +2,7 @@
 
 import type { Bulk } from "../../bytes.js";
 import { error, wrongArity } from "../../errors.js";
-import { type Args, quoted } from "../../kernel/command.js";
+import { type Args, quotedLast } from "../../kernel/command.js";
 import type { Frame } from "../../kernel/frame.js";
 import { atLeast, int64, integerIn, keyword } from "../shared/arguments.js";
 import { CONDITIONS, invalidExpireTime, isTimeUnit, type TimeUnit, toDeadline } from "../shared/deadlines.js";
@@ -28,7 +28,7 @@ export function parseOnlyFields(args: Args): Args {
   return args.slice(3);
 }
 
-const unknownArgument = (arg: Bulk) => error(`unknown argument: ${quoted(arg, Infinity)}`);
+const unknownArgument = (arg: Bulk) => error(`unknown argument: ${quotedLast(arg, Infinity)}`);
 const repeatedFields = () => error("FIELDS keyword specified multiple times");
 const missingFields = () => error("missing FIELDS argument");
 

@@ -1,5 +1,14 @@
 import { error } from "../../errors.js";
-import { type Args, type Command, command, FAST, oneKey, quoted, READ, WRITE } from "../../kernel/command.js";
+import {
+  type Args,
+  type Command,
+  command,
+  FAST,
+  oneKey,
+  quotedLast,
+  READ,
+  WRITE,
+} from "../../kernel/command.js";
 import { normalized } from "../../numbers/int64.js";
 import { integer } from "../../shape.js";
 import { int64, keyword } from "../shared/arguments.js";
@@ -16,7 +25,7 @@ import {
 
 function parseConditions(args: Args): string[] {
   const conditions = args.slice(2).map((arg) => {
-    if (!CONDITIONS.includes(keyword(arg))) throw error(`Unsupported option ${quoted(arg, Infinity)}`);
+    if (!CONDITIONS.includes(keyword(arg))) throw error(`Unsupported option ${quotedLast(arg, Infinity)}`);
     return keyword(arg);
   });
   if (conditions.includes("NX") && conditions.some((condition) => condition !== "NX")) {

@@ -9,6 +9,7 @@ import {
   NO_SCRIPT,
   noKeys,
   quoted,
+  quotedLast,
   WRITE,
 } from "../../kernel/command.js";
 import type { Frame } from "../../kernel/frame.js";
@@ -76,7 +77,7 @@ function add(
 const load: Handler = (frame, args) => {
   const options = args.slice(1, -1);
   const unknown = options.find((option) => keyword(option) !== "REPLACE");
-  if (unknown !== undefined) throw error(`Unknown option given: ${quoted(unknown)}`);
+  if (unknown !== undefined) throw error(`Unknown option given: ${quotedLast(unknown)}`);
   const kept = librariesOf(frame);
   const library = loadLibrary(sourceOf(args[args.length - 1]), (name) => {
     if (options.length === 0 && kept.some((each) => each.name === name))
@@ -117,7 +118,7 @@ const list: Handler = (frame, args) => {
   for (let at = 1; at < args.length; at++) {
     const option = keyword(args[at]);
     if (option === "WITHCODE" && !withCode) withCode = true;
-    else if (option !== "LIBRARYNAME" || matches) throw error(`Unknown argument ${quoted(args[at])}`);
+    else if (option !== "LIBRARYNAME" || matches) throw error(`Unknown argument ${quotedLast(args[at])}`);
     else if (++at < args.length) matches = globMatcher(args[at], true);
     else throw error("library name argument was not given");
   }

@@ -4,7 +4,7 @@ import { connectionCommand, NOT_IN_MULTI } from "../../connection/commands/defin
 import type { Connection } from "../../connection/connection.js";
 import { error, syntaxError } from "../../errors.js";
 import { int64, integerIn, keyword, popCount } from "../../families/shared/arguments.js";
-import { type Args, type Command, FAST, NO_SCRIPT, quoted } from "../../kernel/command.js";
+import { type Args, type Command, FAST, NO_SCRIPT, quoted, quotedLast } from "../../kernel/command.js";
 import { ReplyError } from "../../reply-error.js";
 import { arrayOf, bulk, bulks, integer, integers, type Result, Shaped, status, tuple } from "../../shape.js";
 import type { Position, Primary } from "./primary.js";
@@ -56,7 +56,7 @@ function replconf(connection: Connection, args: Args): Result {
     else if (option === "IP-ADDRESS") introduction.host = hostOf(value);
     else if (option === "RDB-ONLY") introduction.wantsOnlySnapshot = integerIn(value, 0, 1) === 1;
     // A capability is an offer, and we need none.
-    else if (option !== "CAPA") throw error(`Unrecognized REPLCONF option: ${quoted(args[index])}`);
+    else if (option !== "CAPA") throw error(`Unrecognized REPLCONF option: ${quotedLast(args[index])}`);
   }
   return "OK";
 }
