@@ -5,6 +5,7 @@ import {
   type Command,
   checkArity,
   command,
+  hasArity,
   noKeys,
   resolveSubcommand,
   STATEFUL,
@@ -24,8 +25,8 @@ const needsLook = (arg: unknown): boolean =>
   // biome-ignore lint/suspicious/noSelfCompare: it finds NaN in less bytecode than `Number.isNaN`.
   typeof arg === "string" ? arg.length > LONGEST_KEPT : typeof arg !== "number" || arg !== arg;
 
-const fitsAsGiven = ({ arity, flags, subcommands }: Command, count: number): boolean =>
-  (arity > 0 ? count + 1 === arity : count + 1 >= -arity) && !(flags & STATEFUL) && subcommands === undefined;
+const fitsAsGiven = (command: Command, count: number): boolean =>
+  hasArity(command, count) && !(command.flags & STATEFUL) && command.subcommands === undefined;
 
 /** A bit for each count of arguments that `hold` can take for this command. */
 export function shortCountsOf(command: Command): number {
@@ -102,6 +103,7 @@ export class Caller {
   hold(count: number, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown): Args | undefined {
     if (this.session.engine.isBusy) return;
     const args = this.shortArgs[count];
+    // A loop would need an array, and a helper that stores and answers costs V8 several more branches an argument.
     if (count > 0) {
       if (needsLook(a)) return;
       args[0] = a;
