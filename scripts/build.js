@@ -6,6 +6,7 @@ import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
 import * as esbuild from "esbuild";
+import { buildScanner } from "./build-scanner.js";
 import { bundleDashboard } from "./bundle-dashboard.js";
 import { checkedLoader, importingLoader, inlineLoader, renameExports } from "./core-loaders.js";
 import { CoreSignatures } from "./core-signatures.js";
@@ -68,7 +69,7 @@ async function bundleReport() {
     outdir: "dist/cli",
     allowOverwrite: true,
     // `main.js` tells a misuse by the class of its error.
-    external: ["#wasm", "./usage-error.js"],
+    external: ["#wasm", "#scanner", "./usage-error.js"],
     packages: "external",
     platform: "node",
     format: "esm",
@@ -83,6 +84,7 @@ rmSync("dist", { recursive: true, force: true });
 mkdirSync("build", { recursive: true });
 await compileCore("assembly/index.ts", "release", [CoreSignatures]);
 await compileCore("assembly/checked.ts", "checked");
+await buildScanner();
 const released = readFileSync("build/released.wasm");
 // Tests import src/, whose names are whole.
 writeFileSync("build/released.js", inlineLoader(released, CoreSignatures.analytics));

@@ -25,7 +25,7 @@ const LAYERS = [
   ].map((folder) => `src/${folder}`),
   "src/.",
 ];
-const CORE_LAYERS = [".", "analytics", "types", "keyspace", "structures", "base"].map(
+const CORE_LAYERS = [".", "scan", "analytics", "types", "keyspace", "structures", "base"].map(
   (folder) => `assembly/${folder}`,
 );
 const ON_NODE = ["src/cli", "src/node"];
