@@ -31,7 +31,7 @@ const EXHAUSTIVE = [
   "durable/processes",
   "kernel/arbitrary-arguments",
   "lua/limits",
-  "report/cutting",
+  "report/threads",
   "kernel/feed",
   "memory/failed-allocations",
   "memory/leaks",

@@ -1,10 +1,10 @@
 // A bare prototype of what two dimensions, values and hours add to `trackAll`: the same cells, written by direct calls
 // of the core. Work that a plain namespace does too is off its clock. It checks nothing, and takes ASCII text in UTC.
 import { binOf } from "../dist/analytics/histogram.js";
-import { EMBEDDED_BATCH } from "../dist/analytics/recording/batch-limits.js";
-import { endOfBatch } from "../dist/analytics/recording/long-array.js";
-import { NameColumn } from "../dist/analytics/recording/name-column.js";
-import { splitRows } from "../dist/analytics/recording/splitting.js";
+import { EMBEDDED_BATCH } from "../dist/analytics/ingest/batch-limits.js";
+import { endOfBatch } from "../dist/analytics/ingest/long-array.js";
+import { NameColumn } from "../dist/analytics/ingest/name-column.js";
+import { splitRows } from "../dist/analytics/ingest/splitting.js";
 import { suitsRoll } from "../dist/analytics/records.js";
 import { engineOf } from "../dist/client/internals.js";
 import { Tally } from "../dist/index.js";

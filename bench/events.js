@@ -1,6 +1,4 @@
 // A month of generated events in time order, with ten to a user, 10,000 items and 3 event names.
-import { closeSync, fsyncSync, openSync, writeSync } from "node:fs";
-import { fileWriter, ParquetWriter } from "hyparquet-writer";
 import { Dice } from "../test/support/random/dice.js";
 import { idOf, numbered } from "./data.js";
 
@@ -37,78 +35,4 @@ export function detailedEvents(count) {
     props: { country: `c${Math.floor(200 * dice.fraction() ** 4)}`, channel: dice.pick(CHANNELS) },
   });
   return Array.from(chunksOf(count), (chunk) => JSON.parse(JSON.stringify(chunk.map(detailed)))).flat();
-}
-
-const isoTime = (time) => `${new Date(time).toISOString().slice(0, 19)}Z`;
-
-export const FORMATS = {
-  CSV: {
-    head: "time,user,item,event\n",
-    spell: isoTime,
-    line: (time, { user, item, event }) => `${time},${user},${item},${event}\n`,
-  },
-  "JSON Lines": {
-    head: "",
-    spell: isoTime,
-    line: (time, { user, item, event }) =>
-      `{"time":"${time}","user":"${user}","item":"${item}","event":"${event}"}\n`,
-  },
-  "web log": {
-    head: "",
-    spell: (time) =>
-      new Date(time).toUTCString().replace(/^.{5}(..) (...) (....) (.{8}) GMT$/, "$1/$2/$3:$4 +0000"),
-    line: (time, { user, item }) =>
-      `${user} - - [${time}] "GET /${item} HTTP/1.1" 200 512 "-" "Mozilla/5.0"\n`,
-  },
-};
-
-export function writeEvents(path, count, { head, spell, line }) {
-  const file = openSync(path, "w");
-  writeSync(file, head);
-  let [time, spelt] = [];
-  for (const chunk of chunksOf(count)) {
-    let text = "";
-    for (const event of chunk) {
-      if (event.time !== time) [time, spelt] = [event.time, spell(event.time)];
-      text += line(spelt, event);
-    }
-    writeSync(file, text);
-  }
-  // The system would otherwise write the file out during the first side's turn.
-  fsyncSync(file);
-  closeSync(file);
-  return path;
-}
-
-const ROWS_A_GROUP = 1_000_000;
-const SCHEMA = [
-  { name: "events", num_children: 4 },
-  { name: "time", type: "INT64", converted_type: "TIMESTAMP_MICROS", repetition_type: "OPTIONAL" },
-  ...["user", "item", "event"].map((name) => ({
-    name,
-    type: "BYTE_ARRAY",
-    converted_type: "UTF8",
-    repetition_type: "OPTIONAL",
-  })),
-];
-
-/** The same rows as `writeEvents` gives, packed with Snappy. */
-export function writeParquet(path, count) {
-  const writer = new ParquetWriter({ writer: fileWriter(path), schema: SCHEMA });
-  let group = [];
-  function writeGroup() {
-    const columnData = SCHEMA.slice(1).map(({ name }) => ({
-      name,
-      data: group.map((event) => (name === "time" ? 1000n * BigInt(event.time) : event[name])),
-    }));
-    writer.write({ columnData, rowGroupSize: ROWS_A_GROUP });
-    group = [];
-  }
-  for (const chunk of chunksOf(count)) if (group.push(...chunk) >= ROWS_A_GROUP) writeGroup();
-  if (group.length > 0) writeGroup();
-  writer.finish();
-  const file = openSync(path, "r+");
-  fsyncSync(file);
-  closeSync(file);
-  return path;
 }

@@ -7,7 +7,8 @@ import { Analytics } from "../dist/analytics/index.js";
 import { Tally } from "../dist/index.js";
 import { timeBareCells } from "./bare-options.js";
 import { idOf, numbered } from "./data.js";
-import { chunksOf, detailedEvents, FORMATS, MONTH, START, writeEvents } from "./events.js";
+import { FORMS } from "./event-files.js";
+import { chunksOf, detailedEvents, MONTH, START } from "./events.js";
 import { connect, infoField } from "./redis.js";
 import { alternate, checkSame, compared, timeOnce } from "./timing.js";
 
@@ -135,10 +136,12 @@ async function funnel() {
     autoinstall_known_extensions: "false",
   });
   const connection = await instance.connect();
+  const path = join(folder, FORMS.CSV.name);
+  FORMS.CSV.write(path, count);
   await connection.run(
     `CREATE TABLE events AS SELECT epoch_ms(time) AS time, "user", event FROM read_csv($1, header = true,
        columns = { 'time': 'TIMESTAMP', 'user': 'VARCHAR', 'item': 'VARCHAR', 'event': 'VARCHAR' })`,
-    [writeEvents(join(folder, "events.csv"), count, FORMATS.CSV)],
+    [path],
   );
   rmSync(folder, { recursive: true });
   const ask = (sql) => () => timeOnce(async () => (await connection.runAndReadAll(sql)).getRowsJS()[0]);

@@ -1,6 +1,6 @@
-// A column of names, one for each row of a batch, as the host lays it out:
+// A column of names, as the host lays it out: a code for each row of a batch, and the dictionary of those codes.
 //
-//   [row count][0][end of row 0][end of row 1] ... [the names' bytes, back to back]
+//   [header][code of row 0][code of row 1] ... [0][0][end of name 1][end of name 2] ... [the names' bytes, back to back]
 //
 // The kernels take a column and a list of u32 row numbers. No name in such a list is empty.
 
@@ -28,13 +28,28 @@ export function hashAt(index: u32): u32 {
 @unmanaged
 export class Column {
   rowCount: u32;
+  nameCount: u32;
+  ends: usize;
+  text: usize;
+
+  @inline code(row: u32): u32 {
+    return wordAt(changetype<usize>(this) + offsetof<Column>(), row);
+  }
+
+  @inline bytesOf(code: u32): usize {
+    return this.text + wordAt(this.ends, code);
+  }
+
+  @inline lengthOf(code: u32): u32 {
+    return wordAt(this.ends, code + 1) - wordAt(this.ends, code);
+  }
 
   @inline bytes(row: u32): usize {
-    return this.ends + ((this.rowCount + 1) << 2) + wordAt(this.ends, row);
+    return this.bytesOf(this.code(row));
   }
 
   @inline length(row: u32): u32 {
-    return wordAt(this.ends, row + 1) - wordAt(this.ends, row);
+    return this.lengthOf(this.code(row));
   }
 
   /** Hashes the names of the round of rows from `start` on, and fetches what looking them up will read. */
@@ -45,9 +60,5 @@ export class Column {
       setWord(roundHashes, index, hashBytes(this.bytes(row), this.length(row)));
     }
     if (table) table.prefetchAll(roundHashes, size);
-  }
-
-  @inline private get ends(): usize {
-    return changetype<usize>(this) + offsetof<Column>();
   }
 }

@@ -48,9 +48,15 @@ export class Identities {
 export function rowsIdentify(column: Column): Identities {
   const identities = changetype<Identities>(borrow(offsetof<Identities>() + (column.rowCount << 2)));
   identities.numbers = changetype<usize>(identities) + offsetof<Identities>();
+  // A dictionary may hold a name twice, or names that no row has. Each code in use is numbered once, and kept plus 1.
+  const known = borrow(column.nameCount << 2);
+  memory.fill(known, 0, column.nameCount << 2);
   startTotals();
   for (let row: u32 = 0; row < column.rowCount; row++) {
-    setWord(identities.numbers, row, numberName(column.bytes(row), column.length(row)));
+    const code = column.code(row);
+    if (!wordAt(known, code))
+      setWord(known, code, 1 + numberName(column.bytesOf(code), column.lengthOf(code)));
+    setWord(identities.numbers, row, wordAt(known, code) - 1);
   }
   identities.names = changetype<usize>(totalAt(0));
   identities.counted = borrow(totalCount * offsetof<Total>());

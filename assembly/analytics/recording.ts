@@ -31,9 +31,12 @@ export function offsetIn(field: usize): i64 {
   return value >= 0 && value <= f64(u32.MAX_VALUE) ? i64(value) : NOT_FOUND;
 }
 
+/** The rows of one round whose names must be looked up. */
+const roundRows = memory.data(ROWS_A_ROUND * 4, 4);
+
 /**
- * Writes each row's bit offset to `offsets`, by row. New names join the dictionary with offsets from `next` on.
- * Gives -1 if an offset, old or new, is not a u32.
+ * Writes each row's bit offset to `offsets`, by row. `known` has those of the codes met so far, plus 1. New names join
+ * the dictionary with offsets from `next` on. Gives -1 if an offset, old or new, is not a u32.
  */
 export function rowsNumber(
   cell: Cell,
@@ -42,27 +45,37 @@ export function rowsNumber(
   count: u32,
   next: f64,
   offsets: usize,
+  known: usize,
 ): i32 {
   const dictionary = spreadOut(cell);
   let added: u32 = 0;
-  for (let index: u32 = 0; index < count; index++) {
-    if (index % ROWS_A_ROUND === 0) names.prefetch(dictionary, rows, index, count);
-    const row = wordAt(rows, index);
-    const field = dictionary.findPrefetched(
-      index % ROWS_A_ROUND,
-      hashAt(index),
-      names.bytes(row),
-      names.length(row),
-    );
-    const offset = field ? offsetIn(field) : i64(next) + added;
-    if (u64(offset) > u64(u32.MAX_VALUE)) return -1;
-    setWord(offsets, row, u32(offset));
-    if (field) continue;
-    store<f64>(
-      putInTable(dictionary, hashAt(index), names.bytes(row), names.length(row), NUMBER_FIELD),
-      f64(offset),
-    );
-    setWord(rows, added++, row);
+  for (let taken: u32 = 0; taken < count; ) {
+    // Gather a round of rows whose offsets are not known yet.
+    let size: u32 = 0;
+    for (; taken < count && size < ROWS_A_ROUND; taken++) {
+      const row = wordAt(rows, taken);
+      const stored = wordAt(known, names.code(row));
+      setWord(offsets, row, stored - 1);
+      setWord(roundRows, size, row);
+      size += u32(stored === 0);
+    }
+
+    // Look them up side by side, and give each new name the next offset.
+    names.prefetch(dictionary, roundRows, 0, size);
+    for (let index: u32 = 0; index < size; index++) {
+      const row = wordAt(roundRows, index);
+      const field = dictionary.findPrefetched(index, hashAt(index), names.bytes(row), names.length(row));
+      const offset = field ? offsetIn(field) : i64(next) + added;
+      if (u64(offset) > u64(u32.MAX_VALUE)) return -1;
+      setWord(offsets, row, u32(offset));
+      setWord(known, names.code(row), u32(offset) + 1);
+      if (field) continue;
+      store<f64>(
+        putInTable(dictionary, hashAt(index), names.bytes(row), names.length(row), NUMBER_FIELD),
+        f64(offset),
+      );
+      setWord(rows, added++, row);
+    }
   }
   return added;
 }

@@ -17,6 +17,7 @@ const LABELS = {
   "date-order": "Date order",
   encoding: "Encoding",
   "log-format": "Log format",
+  "all-requests": "All requests",
 };
 
 const under = (flag) => `under "${LABELS[flag]}" above`;
@@ -35,6 +36,11 @@ export function inPlainWords(message) {
     .replace("Name the users' column with --user", `Pick the users' column ${under("user")}`)
     .replace(/([Pp])ass --(user|encoding) ([\w-]+)/, (_, p, flag, name) => `${p}ick ${name} ${under(flag)}`)
     .replace(/name the file's encoding, as in --encoding [\w-]+/, `pick the file's "Encoding" above`)
+    .replace(/([Pp])ass --all-requests/, (_, p) => `${p === "P" ? "T" : "t"}ick "All requests" above`)
+    .replace(
+      /give --(user|time|event|item) a column's number/,
+      (_, role) => `pick a column's number ${under(role)}`,
+    )
     .replace("pass its nginx format to --log-format", `type its nginx format ${under("log-format")}`)
     .replace("choose another with --event, or none with --event=", 'pick another "Event name", or none')
     .replace("and name the folder", "and drop its files here")
@@ -96,6 +102,12 @@ export function showSettings({ files, inspection, choices }, load) {
       choose({ ...choices, by: checked ? by.filter((each) => each !== name) : [...by, name] });
     return h("label", {}, h("input", { type: "checkbox", "data-key": `by ${name}`, checked, change }), name);
   });
+  const allRequests = h("input", {
+    type: "checkbox",
+    "data-key": LABELS["all-requests"],
+    checked: choices.allRequests === true,
+    change: () => choose({ ...choices, allRequests: !choices.allRequests }),
+  });
   const zones = ZONES.map((zone) => [zone, zone]);
   redraw(form, [
     ...roles,
@@ -104,6 +116,7 @@ export function showSettings({ files, inspection, choices }, load) {
     field(LABELS["date-order"], "dateOrder", [["", "Automatic"], ...Object.entries(DATE_ORDERS)]),
     field("Time zone", "timeZone", zones, "UTC"),
     ...format,
+    inspection.isLog && h("label", {}, allRequests, LABELS["all-requests"]),
     h("fieldset", {}, h("legend", {}, LABELS.by), ...boxes),
   ]);
 }

@@ -5,7 +5,7 @@ import { answer } from "../../dist/dashboard/answers.js";
 import { loadSubject } from "../../dist/dashboard/files/load.js";
 import { shop } from "../../dist/dashboard/files/sample.js";
 import { parseQuestion } from "../../dist/dashboard/question.js";
-import { sourceOf } from "../../dist/report/blob-source.js";
+import { sourceOf } from "../../dist/report/input/blob-source.js";
 import { inspectSource } from "../../dist/report/inspect.js";
 import { redisCli } from "./redis-cli.js";
 

@@ -4,6 +4,8 @@ import { PERIODS } from "./days.js";
 import { deleteDays } from "./edits/delete-days.js";
 import { forget, identify } from "./edits/identity.js";
 import { merge } from "./edits/merge.js";
+import { type EventSource, Recorder } from "./ingest/recorder.js";
+import { SingleWriter } from "./ingest/write.js";
 import { spaceOf, spaces } from "./internals.js";
 import { Namespace } from "./namespace.js";
 import { segment, uniques } from "./questions/audiences.js";
@@ -17,8 +19,6 @@ import { SELECTION_FIELDS } from "./questions/selecting.js";
 import { series } from "./questions/series.js";
 import { stats } from "./questions/stats.js";
 import { top } from "./questions/top.js";
-import { type EventSource, Recorder } from "./recording/recorder.js";
-import { SingleWriter } from "./recording/write.js";
 import type {
   AnalyticsEvent,
   AnalyticsOptions,

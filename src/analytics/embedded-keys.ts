@@ -49,13 +49,15 @@ export class EmbeddedKeys implements KeyWriter {
     this.db.emit("hincrby", key);
   }
 
-  incrementAll(key: string, fields: readonly string[], amounts: readonly number[]): void {
+  incrementAll(key: string, fields: readonly string[], amounts: readonly Int64[]): void {
     let hash: HashValue | undefined;
     for (let at = 0; at < fields.length; at++) {
-      if (amounts[at] === 0) continue;
+      const amount = amounts[at];
+      if (amount === 0) continue;
       hash ??= expectFields(this.hash(key), fields.length);
-      if (!addToField(hash, fields[at], amounts[at])) this.#incrementIn(hash, key, fields[at], amounts[at]);
-      else if (this.isFed) this.frame.feedAs(["HINCRBY", key, fields[at], String(amounts[at])]);
+      if (typeof amount !== "number" || !addToField(hash, fields[at], amount))
+        this.#incrementIn(hash, key, fields[at], amount);
+      else if (this.isFed) this.frame.feedAs(["HINCRBY", key, fields[at], String(amount)]);
     }
     if (hash) this.db.emit("hincrby", key);
   }

@@ -55,26 +55,22 @@ export function timeOfDay(hours: number, minutes: number, seconds: number): numb
 }
 
 /** Epoch milliseconds for `YYYY-MM-DD[(T| )HH:MM[:SS[.fff]][offset]]`, or NaN. */
-export const parseIsoTime = (text: string, zone: TimeZone): number =>
-  isoTimeIn(codesOf(text), 0, text.length, zone);
-
-/** The same for `length` bytes from `start` on. */
-export function isoTimeIn(bytes: Uint8Array, start: number, length: number, zone: TimeZone): number {
-  if (length < 10 || bytes[start + 4] !== MINUS || bytes[start + 7] !== MINUS) return Number.NaN;
-  const end = start + length;
-  const year = twoDigits(bytes, start) * 100 + twoDigits(bytes, start + 2);
-  let wallClock = dayNumber(year, twoDigits(bytes, start + 5), twoDigits(bytes, start + 8)) * DAY;
-  let at = start + 10;
+export function parseIsoTime(text: string, zone: Pick<TimeZone, "instantOf">): number {
+  const [bytes, end] = [codesOf(text), text.length];
+  if (end < 10 || bytes[4] !== MINUS || bytes[7] !== MINUS) return Number.NaN;
+  const year = twoDigits(bytes, 0) * 100 + twoDigits(bytes, 2);
+  let wallClock = dayNumber(year, twoDigits(bytes, 5), twoDigits(bytes, 8)) * DAY;
+  let at = 10;
   if (at < end) {
-    if (length < 16 || (bytes[at] !== T && bytes[at] !== SPACE) || bytes[at + 3] !== COLON) return Number.NaN;
-    const hasSeconds = length >= 19 && bytes[at + 6] === COLON;
+    if (end < 16 || (bytes[at] !== T && bytes[at] !== SPACE) || bytes[at + 3] !== COLON) return Number.NaN;
+    const hasSeconds = end >= 19 && bytes[at + 6] === COLON;
     wallClock += timeOfDay(
       twoDigits(bytes, at + 1),
       twoDigits(bytes, at + 4),
       hasSeconds ? twoDigits(bytes, at + 7) : 0,
     );
     at += hasSeconds ? 9 : 6;
-    if (hasSeconds && length > 20 && bytes[at] === POINT) {
+    if (hasSeconds && end > 20 && bytes[at] === POINT) {
       for (let weight = 100; ++at < end && isDigit(bytes[at]); weight = (weight / 10) | 0) {
         wallClock += (bytes[at] - ZERO) * weight;
       }
@@ -82,26 +78,4 @@ export function isoTimeIn(bytes: Uint8Array, start: number, length: number, zone
   }
   if (at < end) return wallClock - offsetIn(bytes, at, end);
   return Number.isNaN(wallClock) ? wallClock : zone.instantOf(wallClock);
-}
-
-/** The milliseconds in the `:SS` or `:SS.fff` of a time that ends there or in `Z`, and -1 for any other. */
-export function sinceMinute(bytes: Uint8Array, start: number, length: number): number {
-  const end = bytes[start + length - 1] === Z ? length - 1 : length;
-  const seconds = twoDigits(bytes, start + 17);
-  if (bytes[start + 16] !== COLON || seconds < 0 || seconds > 59) return -1;
-  if (end === 19) return 1000 * seconds;
-  const hundredths = twoDigits(bytes, start + 20);
-  const isWellFormed =
-    end === 23 && bytes[start + 19] === POINT && hundredths >= 0 && isDigit(bytes[start + 22]);
-  return isWellFormed ? 1000 * seconds + 10 * hundredths + bytes[start + 22] - ZERO : -1;
-}
-
-/** Whether two times of this length, 19 or more, begin with the same `YYYY-MM-DDTHH:MM`, and both or neither end in `Z`. */
-export function isSameMinute(view: DataView, a: number, b: number, length: number): boolean {
-  // Printable bytes never spell a NaN or a zero, so comparing doubles compares eight bytes.
-  return (
-    view.getFloat64(a + 8, true) === view.getFloat64(b + 8, true) &&
-    view.getFloat64(a, true) === view.getFloat64(b, true) &&
-    (view.getUint8(a + length - 1) === Z) === (view.getUint8(b + length - 1) === Z)
-  );
 }

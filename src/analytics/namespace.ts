@@ -44,6 +44,8 @@ export class Namespace {
   readonly settings: Settings;
   /** Whether items are also counted by event name. A report that will never ask for that turns it off. */
   ranksByEvent = true;
+  /** Whether each value of a dimension has its own items and percentiles. Such a report turns that off too. */
+  detailsCells = true;
   /** For each shard, the edition that the settings are known to be as new as. */
   readonly editions = new Map<ShardKeys, string>();
   readonly #clock: () => number;

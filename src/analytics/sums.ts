@@ -1,9 +1,12 @@
 // Sums that are exact for prices. A value with at most four decimals is added as a whole number of ten-thousandths,
 // and any other to a floating-point rest.
 
+import type { Int64 } from "../numbers/int64.js";
+
 const UNITS = 10_000;
-/** A batch of values below this adds up to a safe integer of units. */
+/** Up to `MOST_ADDED` values below this add up to a safe integer of units. */
 const LARGEST_EXACT = 9_000_000;
+const MOST_ADDED = 100_000;
 /** No number of such values that a store can count adds up to Infinity. */
 export const LARGEST_VALUE = 1e290;
 
@@ -11,6 +14,15 @@ export const LARGEST_VALUE = 1e290;
 export function unitsOf(value: number): number {
   const units = Math.round(value * UNITS);
   return units / UNITS === value && Math.abs(value) < LARGEST_EXACT ? units : Number.NaN;
+}
+
+/** The units of any number of rows, exactly. `add` gives those of a few enough. */
+export function unitsIn(rows: Uint32Array, add: (rows: Uint32Array) => number): Int64 {
+  if (rows.length <= MOST_ADDED) return add(rows);
+  let total = 0n;
+  for (let at = 0; at < rows.length; at += MOST_ADDED)
+    total += BigInt(add(rows.subarray(at, at + MOST_ADDED)));
+  return Number.isSafeInteger(Number(total)) ? Number(total) : total;
 }
 
 export class Sum {

@@ -5,14 +5,14 @@ import { SHOP_COLUMNS, shop } from "../dashboard/files/sample.js";
 import type { Subject } from "../dashboard/subject.js";
 import { handlerFor } from "../http/dashboard.js";
 import { endpoint } from "../node/server/access.js";
-import { describeSkips, describeStrays } from "../report/figures.js";
-import { notesOn } from "../report/notes.js";
-import { printable } from "../report/printable.js";
+import { describeSkips, describeStrays } from "../report/render/figures.js";
+import { notesOn } from "../report/render/notes.js";
+import { printable } from "../report/render/printable.js";
 import { type Files, parseDashboardRequest } from "./dashboard-options.js";
 import { checkedAddress, listenForReaders } from "./dashboard-server.js";
 import { openStore } from "./dashboard-stores.js";
 import { sourcesAt } from "./report-files.js";
-import { withSecondThread } from "./report-thread.js";
+import { withThreads } from "./report-thread.js";
 
 export { dashboardUsage } from "./dashboard-options.js";
 
@@ -24,8 +24,8 @@ const HINTS = {
 async function openFiles({ files, options, encoding }: Files): Promise<{ subject: Subject; close?(): void }> {
   const [sources, columns] =
     files.length > 0 ? [files.flatMap((path) => sourcesAt(path, encoding)), {}] : [[shop], SHOP_COLUMNS];
-  const { subject, loaded } = await withSecondThread(sources, (thread) =>
-    loadSubject(sources, { ...options, ...columns, thread }, HINTS),
+  const { subject, loaded } = await withThreads(sources, (threads) =>
+    loadSubject(sources, { ...options, ...columns, threads }, HINTS),
   );
   for (const line of [
     ...loaded.sources.flatMap(describeSkips),

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
-import { printable } from "../report/printable.js";
+import { printable } from "../report/render/printable.js";
 import { UsageError } from "./usage-error.js";
 
 const USAGE = `Usage: tallykv COMMAND [OPTIONS]

@@ -4,9 +4,9 @@ import { PERIODS } from "../analytics/days.js";
 import { choicesIn, Features, MAX_FACETS } from "../analytics/features.js";
 import { MAX_TOP } from "../analytics/questions/top.js";
 import { TimeZone } from "../analytics/time-zone.js";
-import { encodingNamed } from "../report/blob-source.js";
+import { logFormatLayout } from "../report/formats/logs/log-format.js";
+import { encodingNamed } from "../report/input/sources.js";
 import { DEFAULT_NAMESPACE } from "../report/load.js";
-import { LogPattern } from "../report/logs/log-format.js";
 import type { ReportOptions } from "../report/report.js";
 import { DATE_ORDERS, DECIMAL_MARKS } from "../report/types.js";
 import { UsageError } from "./usage-error.js";
@@ -14,9 +14,10 @@ import { UsageError } from "./usage-error.js";
 export const reportUsage = `Usage: tallykv report FILE... [OPTIONS]
 
 Reports users, retention and top items from CSV, TSV, JSON, Parquet or web logs,
-plain or .gz. A FILE may be a folder, or - for standard input.
+plain, .gz or .zst. A FILE may be a folder, or - for standard input.
 
-Input (columns with obvious names need no flag; --item= means "none"):
+Input (columns with obvious names need no flag; --item= means "none";
+a table's columns also go by their numbers, from 1):
   --user COL          who did it
   --time COL          when
   --item COL          what it was done to
@@ -28,6 +29,7 @@ Input (columns with obvious names need no flag; --item= means "none"):
   --date-order ORDER  dmy, mdy or ymd, for dates such as 01/02/2026
   --encoding NAME     such as windows-1252 or utf-16le (default utf-8)
   --log-format TEXT   an nginx log_format string, for a log in no known format
+  --all-requests      in a web log, also count crawlers, styles, scripts and images
   --sample            read a generated sample instead of files
 
 Output:
@@ -56,6 +58,7 @@ export const FLAGS = {
   "date-order": TEXT,
   encoding: TEXT,
   "log-format": TEXT,
+  "all-requests": SWITCH,
   sample: SWITCH,
   top: TEXT,
   cohorts: TEXT,
@@ -84,7 +87,7 @@ function redisUrl(text: string): URL {
 }
 
 function checkedLogFormat(text: string): string {
-  new LogPattern(text);
+  logFormatLayout(text);
   return text;
 }
 
@@ -128,6 +131,7 @@ export function parseReportRequest(argv: string[]): ReportRequest {
         oneOf(text.toLowerCase(), "--date-order", DATE_ORDERS),
       ),
       logFormat: ifGiven(values["log-format"], checkedLogFormat),
+      allRequests: values["all-requests"],
       cohortsBy: ifGiven(values.cohorts, (text) => oneOf(text.toLowerCase(), "--cohorts", PERIODS)),
       top: ifGiven(values.top, (text) =>
         wholeNumber(/^\d+$/.test(text) ? Number(text) : text, "--top", MAX_TOP),

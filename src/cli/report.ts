@@ -1,16 +1,16 @@
 import { writeFile } from "node:fs/promises";
-import { counted, describeSkips, describeStrays } from "../report/figures.js";
-import { noUsersWarning } from "../report/notes.js";
-import { printable } from "../report/printable.js";
+import { counted, describeSkips, describeStrays } from "../report/render/figures.js";
+import { noUsersWarning } from "../report/render/notes.js";
+import { printable } from "../report/render/printable.js";
+import { renderJson, renderText } from "../report/render/text.js";
 import { buildReport, type ReportOptions } from "../report/report.js";
 import { sample } from "../report/sample.js";
-import { renderJson, renderText } from "../report/text.js";
 import type { Report, Source } from "../report/types.js";
 import { sourcesAt } from "./report-files.js";
 import { parseReportRequest } from "./report-options.js";
 import { checkPagePath, checkSheetsPath, writeSheets } from "./report-outputs.js";
 import { onRedis } from "./report-redis.js";
-import { withSecondThread } from "./report-thread.js";
+import { withThreads } from "./report-thread.js";
 
 export { reportUsage } from "./report-options.js";
 
@@ -38,7 +38,7 @@ export async function reportCommand(argv: string[]): Promise<void> {
   if (files.length === 0) note("No file was given, so this is a report on a generated sample.");
 
   const build = (remote?: ReportOptions["remote"]) =>
-    withSecondThread(sources, (thread) => buildWithProgress(sources, { ...options, remote, thread }));
+    withThreads(sources, (threads) => buildWithProgress(sources, { ...options, remote, threads }));
   const report = await (redis ? onRedis(redis, namespace, build) : build());
 
   process.stdout.write(json ? renderJson(report) : renderText(report));
@@ -47,14 +47,14 @@ export async function reportCommand(argv: string[]): Promise<void> {
     .concat(describeStrays(report), noUsersWarning(report)))
     note(line);
   if (html) {
-    const { renderHtml } = await import("../report/html.js");
+    const { renderHtml } = await import("../report/render/html.js");
     await writeFile(html, renderHtml(report));
     note(`Wrote ${html}`);
   }
   if (csv) {
-    const { renderSheets } = await import("../report/spreadsheets.js");
+    const { OPTIONAL_SHEETS, renderSheets } = await import("../report/render/spreadsheets.js");
     const sheets = renderSheets(report);
-    writeSheets(csv, sheets, sources);
+    writeSheets(csv, sheets, OPTIONAL_SHEETS, sources);
     note(`Wrote ${counted(sheets.size, "table")} to ${csv}`);
   }
 }

@@ -2,94 +2,87 @@
 // the chart and the cohorts over decades. Rows are sorted into eras as long as the longest gap, so a stray row
 // never shares an era with a row of the main body.
 
-import { clustersOf, DAY, LONGEST_GAP_IN_DAYS } from "../analytics/days.js";
-import type { Batch } from "../analytics/recording/batch.js";
-import { Tally } from "../client/tally.js";
-import { OnlineWindow } from "./online.js";
-import type { Strays } from "./types.js";
+import { clustersOf, DAY, LONGEST_GAP_IN_DAYS, MINUTE } from "../analytics/days.js";
+import type { Batch } from "../analytics/ingest/batch.js";
+import type { Block } from "./input/plan.js";
+import { ONLINE_MINUTES, type Strays } from "./types.js";
 
 const ERA_LENGTH = LONGEST_GAP_IN_DAYS * DAY;
 const STRAYS_LISTED = 5;
+const ONLINE_WINDOW = ONLINE_MINUTES * MINUTE;
 
 class Era {
   count = 0;
   earliest = Infinity;
+  latest = -Infinity;
   readonly firstRows: Strays["first"] = [];
-  readonly online = new OnlineWindow(new Tally());
+  /** By code, the last time of each user who was seen in the window that ends at `latest`. */
+  readonly online = new Map<number, number>();
+
+  constructor(readonly start: number) {}
 }
 
 const rowsIn = (eras: Era[]): number => eras.reduce((sum, { count }) => sum + count, 0);
 
 export class Eras {
   readonly #byNumber = new Map<number, Era>();
-  /** The times of an era whose first rows have all been noted. */
-  #notedFrom = 0;
-  #notedUntil = 0;
 
-  wantsToNote(time: number): boolean {
-    return time < this.#notedFrom || time >= this.#notedUntil;
-  }
-
-  /** Remembers where an era's first rows are, in case they turn out to be strays. */
-  note(source: string, line: number, time: number): void {
-    const { firstRows } = this.#eraOf(time);
-    if (firstRows.length < STRAYS_LISTED) {
-      firstRows.push({ source, line, time: new Date(time).toISOString() });
-    } else {
-      this.#notedFrom = Math.floor(time / ERA_LENGTH) * ERA_LENGTH;
-      this.#notedUntil = this.#notedFrom + ERA_LENGTH;
+  /** Counts a block's rows, and remembers where an era's first are, in case they turn out to be strays. */
+  noteRows({ size, times, lines }: Block, source: string, firstLine: number): void {
+    for (let row = 0; row < size; ) {
+      const era = this.#eraOf(times[row]);
+      const [first, start, end] = [row, era.start, era.start + ERA_LENGTH];
+      let { earliest, latest } = era;
+      for (; row < size && times[row] >= start && times[row] < end; row++) {
+        if (times[row] < earliest) earliest = times[row];
+        if (times[row] > latest) latest = times[row];
+      }
+      [era.count, era.earliest, era.latest] = [era.count + row - first, earliest, latest];
+      for (let at = first; at < row && era.firstRows.length < STRAYS_LISTED; at++)
+        era.firstRows.push({ source, line: firstLine + lines[at], time: new Date(times[at]).toISOString() });
     }
   }
 
-  /** Only the last half hour's users are spelt out. Requires: the batch is sealed. */
+  /** Notes who is online at each era's end so far. Requires: the batch is sealed, and its rows have been noted. */
   see(batch: Batch): void {
-    const { size, times, users, earliest, latest } = batch;
-    const era = this.#eraOf(earliest);
-    if (era !== this.#eraOf(latest)) {
-      this.#seeByRow(batch);
-      return;
+    const { times, users } = batch;
+    for (const { latest, online } of this.#byNumber.values()) {
+      for (const [user, time] of online) if (time < latest - ONLINE_WINDOW) online.delete(user);
+      for (const row of users.named(batch.rowsBetween(latest - ONLINE_WINDOW, latest))) {
+        if (times[row] > (online.get(users.codes[row]) ?? -Infinity))
+          online.set(users.codes[row], times[row]);
+      }
     }
-    const { online } = era;
-    era.count += size;
-    era.earliest = Math.min(era.earliest, earliest);
-    online.see("", latest);
-    const { opening } = online;
-    for (let row = 0; row < size; row++) if (times[row] >= opening) online.see(users.textAt(row), times[row]);
   }
 
-  /** The time of the main body's last event so far, if a batch has been seen. */
+  /** The time of the main body's last event so far, if there is a row. */
   get lastEvent(): number | undefined {
-    return this.#sorted().body.at(-1)?.online.lastEvent;
+    return this.#sorted().body.at(-1)?.latest;
   }
 
-  /** Gives the time of the main body's first event, and the strays. `online` gets the main body's last users. */
-  split(online: OnlineWindow): { firstEvent: number; strays: Strays } {
+  /** The main body's first and last times, how many users are online at its end, and the strays. */
+  split(): { firstEvent: number; lastEvent: number; online: number; strays: Strays } {
     const { eras, body } = this.#sorted();
     const [first, last] = [eras.indexOf(body[0]), eras.indexOf(body[body.length - 1])];
     const strays = eras.filter((_, at) => at < first || at > last);
-    for (const era of body.slice(-2)) era.online.passTo(online);
+    const lastEvent = eras[last].latest;
+    // The window may reach back into the era before.
+    const sightings = body.slice(-2).flatMap(({ online }) => [...online]);
+    const online = new Set(
+      sightings.filter(([, time]) => time >= lastEvent - ONLINE_WINDOW).map(([user]) => user),
+    );
     const listed = strays.flatMap(({ firstRows }) => firstRows).slice(0, STRAYS_LISTED);
-    return { firstEvent: body[0].earliest, strays: { count: rowsIn(strays), first: listed } };
-  }
-
-  /** From the last row back, so that in a file sorted by time the window moves once. */
-  #seeByRow({ size, times, users }: Batch): void {
-    for (let row = size - 1; row >= 0; row--) {
-      const era = this.#eraOf(times[row]);
-      era.count++;
-      era.earliest = Math.min(era.earliest, times[row]);
-      if (times[row] >= era.online.opening) era.online.see(users.textAt(row), times[row]);
-    }
+    return {
+      firstEvent: body[0].earliest,
+      lastEvent,
+      online: online.size,
+      strays: { count: rowsIn(strays), first: listed },
+    };
   }
 
   #sorted(): { eras: Era[]; body: Era[] } {
-    const eras = [...this.#byNumber.values()]
-      .filter(({ count }) => count > 0)
-      .sort((a, b) => a.earliest - b.earliest);
-    const clusters = clustersOf(eras, (era) => ({
-      first: era.earliest / DAY,
-      last: era.online.lastEvent / DAY,
-    }));
+    const eras = [...this.#byNumber.values()].sort((a, b) => a.start - b.start);
+    const clusters = clustersOf(eras, (era) => ({ first: era.earliest / DAY, last: era.latest / DAY }));
     const most = Math.max(...clusters.map(rowsIn));
     // A cluster of a size to rival the largest is data too, and so is all between the two.
     return { eras, body: clusters.filter((cluster) => 2 * rowsIn(cluster) > most).flat() };
@@ -97,7 +90,7 @@ export class Eras {
 
   #eraOf(time: number): Era {
     const number = Math.floor(time / ERA_LENGTH);
-    if (!this.#byNumber.has(number)) this.#byNumber.set(number, new Era());
+    if (!this.#byNumber.has(number)) this.#byNumber.set(number, new Era(number * ERA_LENGTH));
     return this.#byNumber.get(number) as Era;
   }
 }

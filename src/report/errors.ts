@@ -3,8 +3,11 @@ export class ReportError extends Error {
   override name = "ReportError";
 }
 
-/** No fault in one file of a folder: Spark writes such files. */
-export class EmptyFile extends ReportError {}
+/** In a folder, such a file is passed over with a note. A log's folder has an error log too. */
+export class NoEvents extends ReportError {}
+
+/** In a folder, such a file needs no note: Spark writes them. */
+export class EmptyFile extends NoEvents {}
 
 export const ENCODING_HINT = "is not UTF-8: name the file's encoding, as in --encoding windows-1252";
 

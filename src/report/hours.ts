@@ -1,131 +1,17 @@
 // Figures by hour, for data that spans a few days. Nobody knows the span before the last row, and most files outgrow it.
-// So rows first wait as copies of their columns, which costs little, and are counted only when many have gathered.
+// So hours are counted here, by the users' codes, and dropped as soon as the span is too long.
 
-import { Analytics } from "../analytics/analytics.js";
 import { HOURS, timeName } from "../analytics/buckets.js";
 import { clustersOf, DAY } from "../analytics/days.js";
-import { Namespace } from "../analytics/namespace.js";
-import type { Batch } from "../analytics/recording/batch.js";
-import { Recorder } from "../analytics/recording/recorder.js";
+import type { Batch } from "../analytics/ingest/batch.js";
+import { ValueColumn } from "../analytics/ingest/cell-columns.js";
+import { splitRows } from "../analytics/ingest/splitting.js";
+import { Sum, totalOf } from "../analytics/sums.js";
 import type { TimeZone } from "../analytics/time-zone.js";
 import { Tally } from "../client/tally.js";
-import type { Names } from "../wasm/values/column.js";
-import { detached, withBounds } from "./digest.js";
-import { FAR_FUTURE } from "./online.js";
 import type { HourRow } from "./types.js";
 
 const MOST_DAYS = 3;
-const MOST_WAITING_BYTES = 2 ** 25;
-
-interface Rows {
-  times: Float64Array;
-  users: Names;
-  values?: Float64Array;
-}
-
-/** A store of its own, with one day, in which each hour is the name of an event. */
-class HourStore {
-  readonly #events = new Map<number, number>();
-  readonly #site: Analytics;
-  readonly #recorder: Recorder;
-
-  constructor(
-    private readonly zone: TimeZone,
-    private readonly hasValues: boolean,
-  ) {
-    const settings = { store: new Tally(), values: hasValues, now: () => FAR_FUTURE };
-    const space = new Namespace(settings);
-    space.ranksByEvent = false;
-    this.#site = new Analytics(settings);
-    this.#recorder = new Recorder(space);
-  }
-
-  add({ times, users, values }: Rows): void {
-    this.#recorder.makeRoom(times.length);
-    const { batch } = this.#recorder;
-    const places = new Map<number, number>();
-    const choices = new Int32Array(times.length);
-    for (let row = 0; row < times.length; row++) {
-      const start = this.zone.startOf(times[row], HOURS.length);
-      if (!places.has(start)) places.set(start, places.size);
-      choices[row] = places.get(start) as number;
-      if (values) batch.details.push(values[row], []);
-    }
-    const starts = [...places.keys()];
-    const counts = starts.map((start) => this.#events.get(start) ?? 0);
-    for (const choice of choices) counts[choice]++;
-    for (const [at, start] of starts.entries()) this.#events.set(start, counts[at]);
-    const groups = starts.map((start) => batch.groupOf(0, String(start)));
-    batch.addAll(groups, choices, withBounds(times));
-    batch.users.append(users);
-    batch.items.append({ count: times.length, ends: new Uint32Array(times.length + 1), bytes: users.bytes });
-  }
-
-  async rows(first: number, last: number): Promise<HourRow[]> {
-    await this.#recorder.flush();
-    const { zone } = this;
-    const rows: HourRow[] = [];
-    for (let at = zone.startOf(first, HOURS.length); at <= last; at = zone.endOf(at, HOURS.length)) {
-      const event = String(at);
-      rows.push({
-        hour: timeName(zone, at),
-        events: this.#events.get(at) ?? 0,
-        users: await this.#site.uniques({ event }),
-        ...(this.hasValues && { sum: (await this.#site.stats({ event })).sum }),
-      });
-    }
-    return rows;
-  }
-}
-
-export class Hours {
-  /** Undefined once the data has outgrown hours. */
-  #kept: { rowsByDay: Map<number, number>; waiting: Rows[]; store?: HourStore } | undefined = {
-    rowsByDay: new Map(),
-    waiting: [],
-  };
-  #waitingBytes = 0;
-  #hasClock = false;
-
-  constructor(
-    private readonly zone: TimeZone,
-    private readonly hasValues: boolean,
-  ) {}
-
-  /** Requires: the batch is sealed. */
-  see({ days, size, times, users, details }: Batch): void {
-    const kept = this.#kept;
-    if (!kept) return;
-    const { rowsByDay } = kept;
-    for (const { number, rows } of days) rowsByDay.set(number, (rowsByDay.get(number) ?? 0) + rows.length);
-    if (spanOfMost(rowsByDay) > MOST_DAYS) {
-      this.#kept = undefined;
-      return;
-    }
-    const rows = {
-      times: times.slice(0, size),
-      users: detached(users),
-      values: this.hasValues ? details.values.slice(0, size) : undefined,
-    };
-    this.#hasClock ||= rows.times.some((time) => this.zone.wallClockAt(time) % DAY !== 0);
-    kept.waiting.push(rows);
-    this.#waitingBytes += 20 * size + users.byteLength;
-    if (this.#waitingBytes > MOST_WAITING_BYTES) this.#count(kept);
-  }
-
-  /** Every hour from one time to the other. Undefined if the data spans more days, or has only dates. */
-  async between(first: number, last: number): Promise<HourRow[] | undefined> {
-    const isShort = this.zone.dayOf(last) - this.zone.dayOf(first) < MOST_DAYS;
-    return this.#kept && this.#hasClock && isShort ? this.#count(this.#kept).rows(first, last) : undefined;
-  }
-
-  #count(kept: { waiting: Rows[]; store?: HourStore }): HourStore {
-    kept.store ??= new HourStore(this.zone, this.hasValues);
-    for (const rows of kept.waiting.splice(0)) kept.store.add(rows);
-    this.#waitingBytes = 0;
-    return kept.store;
-  }
-}
 
 /** How many days the data spans, strays apart. */
 function spanOfMost(rowsByDay: Map<number, number>): number {
@@ -133,4 +19,71 @@ function spanOfMost(rowsByDay: Map<number, number>): number {
   const rowsOn = (some: number[]): number => some.reduce((sum, day) => sum + (rowsByDay.get(day) ?? 0), 0);
   const [most] = clustersOf(days, (day) => ({ first: day, last: day })).sort((a, b) => rowsOn(b) - rowsOn(a));
   return most[most.length - 1] - most[0] + 1;
+}
+
+export class Hours {
+  readonly #rowsByDay = new Map<number, number>();
+  /** By the hour's start. */
+  readonly #totals = new Map<number, { events: number; sum: Sum }>();
+  /** A bitmap for each hour, named by its start. */
+  #users: Tally | undefined;
+  #isOutgrown = false;
+  #hasClock = false;
+
+  constructor(
+    private readonly zone: TimeZone,
+    private readonly hasValues: boolean,
+  ) {}
+
+  /** Requires: the batch is sealed, and its users' codes are distinct. */
+  see(batch: Batch): void {
+    if (this.#isOutgrown) return;
+    const rowsByDay = this.#rowsByDay;
+    for (const { number, rows } of batch.days)
+      rowsByDay.set(number, (rowsByDay.get(number) ?? 0) + rows.length);
+    this.#isOutgrown = spanOfMost(rowsByDay) > MOST_DAYS;
+    if (this.#isOutgrown) this.#users?.close();
+    else this.#count(batch);
+  }
+
+  /** Every hour from one time to the other. Undefined if the data spans more days, or has only dates. */
+  between(first: number, last: number): HourRow[] | undefined {
+    const { zone } = this;
+    if (this.#isOutgrown || !this.#hasClock || zone.dayOf(last) - zone.dayOf(first) >= MOST_DAYS)
+      return undefined;
+    const rows: HourRow[] = [];
+    for (let at = zone.startOf(first, HOURS.length); at <= last; at = zone.endOf(at, HOURS.length)) {
+      const totals = this.#totals.get(at);
+      rows.push({
+        hour: timeName(zone, at),
+        events: totals?.events ?? 0,
+        users: this.#users?.bitcount(String(at)) ?? 0,
+        ...(this.hasValues && { sum: totalOf(totals ? [totals] : []) }),
+      });
+    }
+    return rows;
+  }
+
+  #count({ size, rows, times, users, values }: Batch): void {
+    const { zone } = this;
+    const codesByStart = new Map<number, number>();
+    const codes = new Uint32Array(size);
+    for (let row = 0; row < size; row++) {
+      const start = zone.startOf(times[row], HOURS.length);
+      if (!codesByStart.has(start)) codesByStart.set(start, codesByStart.size);
+      codes[row] = codesByStart.get(start) as number;
+      this.#hasClock ||= zone.wallClockAt(times[row]) % DAY !== 0;
+    }
+    const [starts, amounts] = [[...codesByStart.keys()], values && new ValueColumn(values, size)];
+    this.#users ??= new Tally();
+    for (const { code, rows: own } of splitRows(rows, codes, starts.length)) {
+      const { events = 0, sum = new Sum() } = this.#totals.get(starts[code]) ?? {};
+      const total = amounts
+        ? new Sum(sum.units + BigInt(amounts.unitsOf(own)), sum.rest + amounts.restOf(own))
+        : sum;
+      this.#totals.set(starts[code], { events: events + own.length, sum: total });
+      const bits = users.named(own).map((row) => users.codes[row]);
+      if (bits.length > 0) this.#users.setbits(String(starts[code]), bits);
+    }
+  }
 }

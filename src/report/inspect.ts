@@ -1,7 +1,9 @@
 // What a source holds, learnt from its head alone, for a page that lets its reader pick the columns.
-import { ColumnChooser } from "./choosing/columns.js";
+import { ColumnChooser } from "./columns/chooser.js";
+import { withProperties } from "./columns/properties.js";
 import { naming } from "./errors.js";
-import { withTable } from "./formats.js";
+import { withTable } from "./input/tables.js";
+import { Scanner } from "./scanner/scanner.js";
 import type { ColumnNames, ReadOptions, Source } from "./types.js";
 
 export interface Inspection {
@@ -10,17 +12,20 @@ export interface Inspection {
   available: string[];
   /** Those that a load would use. A role with no column, or with several that could be it, is left out. */
   columns: ColumnNames;
+  /** Whether it is a web log, to which `allRequests` applies. */
+  isLog: boolean;
 }
 
 /** Fails only if the source cannot be read, or its format is unknown. */
 export const inspectSource = (source: Source, options: ReadOptions = {}): Promise<Inspection> =>
   naming(source.name, () =>
-    withTable(source, options, async (table) => {
-      const chooser = new ColumnChooser(table, source.name);
+    withTable(new Scanner(), source, options, async (table) => {
+      const chooser = new ColumnChooser(await withProperties(table), source.name);
       return {
         format: table.format,
         available: chooser.available,
         columns: await chooser.suggest(options.columns),
+        isLog: chooser.isLog,
       };
     }),
   );

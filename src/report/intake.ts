@@ -1,131 +1,127 @@
-// Where a report's rows go: into the recorder's columns, with what the report itself needs noted on the way.
+// Gathers the blocks of every source into batches, under one dictionary for each column, and writes them to the store.
 
+import { Batch } from "../analytics/ingest/batch.js";
+import { REMOTE_BATCH } from "../analytics/ingest/batch-limits.js";
+import { Labels } from "../analytics/ingest/event-columns.js";
+import { grown, textOf } from "../analytics/ingest/name-column.js";
+import { writeBatch } from "../analytics/ingest/write.js";
 import type { Namespace } from "../analytics/namespace.js";
-import type { Batch } from "../analytics/recording/batch.js";
-import { EMBEDDED_BATCH } from "../analytics/recording/batch-limits.js";
-import { Recorder } from "../analytics/recording/recorder.js";
-import type { TimeZone } from "../analytics/time-zone.js";
-import type { AsciiRows } from "./ascii-rows.js";
-import { type Digest, Digester, withBounds } from "./digest.js";
+import { Roster } from "../analytics/people/roster.js";
+import type { Names } from "../wasm/values/column.js";
+import { lookUp } from "./columns/name-reader.js";
 import { Eras } from "./eras.js";
 import { ReportError } from "./errors.js";
 import type { Hours } from "./hours.js";
+import type { Receiver } from "./input/blocks.js";
+import type { Block } from "./input/plan.js";
+import { Dictionary } from "./scanner/dictionary.js";
+import { Scanner } from "./scanner/scanner.js";
 
 /** Each name costs a bitmap a day. */
 const MAX_EVENT_NAMES = 1000;
+/** Rows in no order touch every day's keys in each batch, so the fewer batches the better. */
+const EMBEDDED_ROWS = 2 ** 19;
 
-/**
- * A full batch goes on to the end of its day, up to this many rows. Filling a day's keys at once is cheaper than coming
- * back to them. Values keep to the usual size, within which their sums are exact.
- */
-const LONGEST_BATCH = 2.5 * EMBEDDED_BATCH;
+/** The report's code for each of one reader's, in one column. */
+class Translation {
+  codes = new Uint32Array(1);
+  #count = 1;
 
-/** The first row from `from` up to `to` that is of another day than `from`, or else `to`. */
-function endOfDay({ groups, choices }: Digest, from: number, to: number): number {
-  const { day } = groups[choices[from]];
-  if (groups.every((group) => group.day === day)) return to;
-  let row = from;
-  while (row < to && groups[choices[row]].day === day) row++;
-  return row;
+  append(codes: Uint32Array): void {
+    if (this.#count + codes.length > this.codes.length)
+      this.codes = grown(this.codes, 2 * (this.#count + codes.length));
+    this.codes.set(codes, this.#count);
+    this.#count += codes.length;
+  }
 }
 
-/** A row's value or NaN, and a name for each of the store's dimensions. */
-export interface RowDetails {
-  value: number;
-  readonly names: string[];
-}
+const labelCodes = (labels: Labels, list: Names): Uint32Array =>
+  new Uint32Array(list.count - 1).map((_, at) => labels.codeOf(textOf(list, at + 1)));
 
 export class Intake {
-  readonly recorder: Recorder;
+  readonly scanner = new Scanner();
   readonly eras = new Eras();
   readonly eventCounts = new Map<string, number>();
-  readonly zone: TimeZone;
-  readonly dimensions: readonly string[];
+  readonly users = new Dictionary(this.scanner);
   eventsWithoutUser = 0;
-  readonly #digester: Digester;
-  /** Of the last row. */
-  #day = 0;
+  readonly #items = new Dictionary(this.scanner);
+  /** Those of the events, and then of each dimension. */
+  readonly #labels: Labels[];
+  readonly #batch = new Batch();
+  readonly #roster: Roster;
 
-  constructor(space: Namespace, hours?: Hours) {
-    this.zone = space.zone;
-    this.dimensions = space.features.dimensions;
-    this.#digester = new Digester(space.zone);
-    const inspect = (batch: Batch): void => {
-      this.#countEvents(batch);
-      this.eventsWithoutUser += batch.users.emptyCount;
-      this.eras.see(batch);
-      hours?.see(batch);
+  /** Requires: no one else writes to the namespace, or edits it. */
+  constructor(
+    readonly space: Namespace,
+    private readonly hours?: Hours,
+  ) {
+    this.#roster = new Roster(space);
+    this.#labels = Array.from({ length: 1 + space.features.dimensions.length }, () => new Labels());
+    this.#batch.begin(space.features);
+    this.users.offsets = new Uint32Array(0);
+  }
+
+  get nameCount(): number {
+    return this.#labels.reduce(
+      (count, { texts }) => count + texts.length,
+      this.users.count + this.#items.count,
+    );
+  }
+
+  /** Gives a function that takes the new names of one source's blocks into the dictionaries. */
+  receiver(): Receiver<Translation[]> {
+    const byReader: Translation[][] = [];
+    return ({ vocabulary: { isFresh, lists } }, reader) => {
+      if (isFresh) byReader[reader] = lists.map(() => new Translation());
+      const [users, items, ...others] = lists;
+      const codes = [
+        this.users.adopt(users),
+        this.#items.adopt(items),
+        ...others.map((list, at) => labelCodes(this.#labels[at], list)),
+      ];
+      for (const [at, translation] of byReader[reader].entries()) translation.append(codes[at]);
+      return byReader[reader];
     };
-    this.recorder = new Recorder(space, inspect, space.features.hasDetails ? EMBEDDED_BATCH : LONGEST_BATCH);
   }
 
-  /** An empty name is none. */
-  add(
-    source: string,
-    line: number,
-    time: number,
-    user: string,
-    item: string,
-    event: string,
-    details?: RowDetails,
-  ): void {
-    const day = this.zone.dayOf(time);
-    const batch = this.#batchFor(day);
-    if (this.eras.wantsToNote(time)) this.eras.note(source, line, time);
-    batch.addRow(day, time, user, item, event);
-    if (details) batch.details.push(details.value, details.names);
-  }
-
-  /** Adds rows from `from` on, a column at a time. It gives the first whose time or names need more care, or the count. */
-  addAscii(source: string, rows: AsciiRows, from: number): number {
-    let row = from;
-    // Runs start short, or a file in which many rows need care would be looked through again for each.
-    for (let most = 1; row < rows.count; most *= 16) {
-      const wanted = Math.min(rows.count, row + most);
-      const digest = this.#digester.digest(rows, row, wanted);
-      if (digest) this.addDigest(source, rows.firstLine + row, digest);
-      row += digest?.times.length ?? 0;
-      if (row < wanted) break;
-    }
-    return row;
-  }
-
-  addDigest(source: string, firstLine: number, digest: Digest): void {
-    const { recorder, eras } = this;
-    const { times, choices, groups } = digest;
-    if (eras.wantsToNote(digest.earliest) || eras.wantsToNote(digest.latest)) {
-      for (let row = 0; row < times.length; row++) {
-        if (eras.wantsToNote(times[row])) eras.note(source, firstLine + row, times[row]);
-      }
-    }
-    for (let from = 0, to = 0; from < times.length; from = to) {
-      const batch = this.#batchFor(groups[choices[from]].day);
-      to = Math.min(times.length, from + recorder.makeRoom(1));
-      if (batch.size >= EMBEDDED_BATCH) to = endOfDay(digest, from, to);
-      batch.addAll(
-        groups.map(({ day, event }) => batch.groupOf(day, event)),
-        choices.subarray(from, to),
-        to - from === times.length ? digest : withBounds(times.subarray(from, to)),
-      );
-      batch.users.append(digest.users, from, to);
-      batch.items.append(digest.items, from, to);
-      this.#day = groups[choices[to - 1]].day;
+  async add(block: Block, translations: Translation[], source: string, firstLine: number): Promise<void> {
+    const batch = this.#batch;
+    this.eras.noteRows(block, source, firstLine);
+    for (let from = 0, count = 0; from < block.size; from += count) {
+      // The core is lent the whole dictionary with each batch, so a batch has at least as many rows as that has names.
+      const rows = this.space.embedded ? Math.max(EMBEDDED_ROWS, this.nameCount) : REMOTE_BATCH;
+      const { size } = batch;
+      count = Math.min(block.size - from, rows - size);
+      batch.reserve(rows - size);
+      batch.times.set(block.times.subarray(from, from + count), size);
+      if (block.values) batch.values?.set(block.values.subarray(from, from + count), size);
+      else batch.values?.fill(Number.NaN, size, size + count);
+      for (const [at, { codes }] of [batch.users, batch.items, batch.events, ...batch.dimensions].entries())
+        lookUp(codes.subarray(size), translations[at].codes, block.codes[at].subarray(from), count);
+      batch.size += count;
+      if (batch.size === rows) await this.flush();
     }
   }
 
-  /** A batch with room for a row of this day. */
-  #batchFor(day: number): Batch {
-    const { recorder } = this;
-    // A failure reaches whoever awaits `recorder.writing`.
-    if (day !== this.#day && recorder.batch.size >= EMBEDDED_BATCH) recorder.flush().catch(() => {});
-    this.#day = day;
-    return recorder.batch;
+  async flush(): Promise<void> {
+    const batch = this.#batch;
+    if (batch.size === 0) return;
+    batch.users.names = this.users;
+    batch.items.names = this.#items;
+    for (const [at, column] of [batch.events, ...batch.dimensions].entries())
+      column.labels = this.#labels[at];
+    batch.seal(this.space.zone);
+    this.#countEvents(batch);
+    this.eventsWithoutUser += batch.size - batch.users.named(batch.rows).length;
+    this.eras.see(batch);
+    this.hours?.see(batch);
+    await writeBatch(this.#roster, batch);
   }
 
   #countEvents({ days }: Batch): void {
     const counts = this.eventCounts;
-    for (const { event, count } of days.flatMap(({ groups }) => groups)) {
-      if (event !== "" && count > 0) counts.set(event, (counts.get(event) ?? 0) + count);
+    for (const { event, rows } of days.flatMap(({ groups }) => groups)) {
+      if (event !== "") counts.set(event, (counts.get(event) ?? 0) + rows.length);
     }
     if (counts.size <= MAX_EVENT_NAMES) return;
     throw new ReportError(

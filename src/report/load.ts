@@ -4,15 +4,17 @@ import { dayName } from "../analytics/days.js";
 import { Namespace } from "../analytics/namespace.js";
 import type { AnalyticsOptions } from "../analytics/types.js";
 import { Tally } from "../client/tally.js";
-import type { Precedents } from "./choosing/columns.js";
-import { ReportError } from "./errors.js";
+import type { Precedents } from "./columns/chooser.js";
+import { EmptyFile, NoEvents, naming, ReportError } from "./errors.js";
 import { Hours } from "./hours.js";
+import { Repeats } from "./input/repeats.js";
 import { Intake } from "./intake.js";
-import { FAR_FUTURE, OnlineWindow } from "./online.js";
 import { readSource } from "./read.js";
-import type { HourRow, ReadOptions, Source, SourceSummary, Strays } from "./types.js";
+import type { HourRow, ReadOptions, Source, SourceSummary, Strays, UnreadFile } from "./types.js";
 
 export const DEFAULT_NAMESPACE = "tallykv-report";
+/** The clock while loading: later than any event, so that `Analytics` spends nothing on who is online now. */
+const FAR_FUTURE = Date.UTC(2200, 0, 1);
 
 export interface LoadOptions extends ReadOptions {
   timeZone?: string;
@@ -33,6 +35,7 @@ export interface Loaded {
   site: Analytics;
   space: Namespace;
   sources: SourceSummary[];
+  unreadFiles: UnreadFile[];
   /** The first and last days, strays apart. */
   range: { from: string; to: string };
   lastEvent: number;
@@ -42,6 +45,44 @@ export interface Loaded {
   eventsWithoutUser: number;
   strays: Strays;
   hours?: HourRow[];
+}
+
+async function readAll(
+  sources: Source[],
+  options: LoadOptions,
+  intake: Intake,
+): Promise<Pick<Loaded, "sources" | "unreadFiles">> {
+  const [summaries, unreadFiles]: [SourceSummary[], UnreadFile[]] = [[], []];
+  const [precedents, repeats]: [Precedents, Repeats] = [new Map(), new Repeats()];
+  let events = 0;
+  async function read(source: Source): Promise<void> {
+    const { name } = source;
+    const original = sources.length > 1 ? await repeats.originalOf(source) : undefined;
+    if (original) return void unreadFiles.push({ name, sameAs: original.name });
+    try {
+      const summary = await readSource(source, options, intake, precedents, (own) =>
+        options.onProgress?.(events + own, name),
+      );
+      events += summary.events;
+      summaries.push(summary);
+    } catch (error) {
+      if (!(error instanceof NoEvents) || source.folder === undefined) throw error;
+      if (!(error instanceof EmptyFile)) unreadFiles.push({ name, reason: error.message });
+    }
+  }
+  for (const source of sources) await naming(source.name, () => read(source));
+  options.threads?.stop();
+  await intake.flush();
+  if (events > 0) return { sources: summaries, unreadFiles };
+  const input = sources[0]?.folder ?? (sources.length === 1 ? sources[0].name : "the input");
+  if (summaries.length > 0)
+    throw new ReportError(
+      `${input}: every request is a crawler's, or for a style, script, image or font: pass --all-requests to count them`,
+    );
+  const unread = unreadFiles.find(({ reason }) => reason);
+  throw new ReportError(
+    `${input}: no file has a readable row${unread ? `. ${unread.name}: ${unread.reason}` : ""}`,
+  );
 }
 
 export async function loadSources(sources: Source[], options: LoadOptions = {}): Promise<Loaded> {
@@ -61,45 +102,26 @@ export async function loadSources(sources: Source[], options: LoadOptions = {}):
   };
   const space = new Namespace(settings);
   space.ranksByEvent = analytics !== undefined;
+  // On a server, the keys stay for others to ask.
+  space.detailsCells = analytics !== undefined || options.remote !== undefined;
   const hours = options.countsHours ? new Hours(space.zone, Boolean(value)) : undefined;
   const intake = new Intake(space, hours);
-  const { recorder, eras, eventCounts, zone } = intake;
+  const [{ eras, eventCounts }, { zone }] = [intake, space];
   // Hours and minutes are kept for a while before now, so now must follow the events.
   if (analytics?.keepHours || analytics?.keepMinutes) clock = () => eras.lastEvent ?? 0;
-  const summaries: SourceSummary[] = [];
-  const precedents: Precedents = new Map();
-  let eventsBefore = 0;
-  try {
-    for (const source of sources) {
-      const summary = await readSource(source, options, intake, precedents, async (events) => {
-        await recorder.writing;
-        options.onProgress?.(eventsBefore + events, source.name);
-      });
-      eventsBefore += summary?.events ?? 0;
-      if (summary) summaries.push(summary);
-    }
-    if (eventsBefore === 0)
-      throw new ReportError(`${sources[0]?.folder ?? "the input"}: no file has a readable row`);
-  } finally {
-    // Nothing may still be on its way to a server when the caller cleans up there.
-    await recorder.writing.catch(() => {});
-  }
-  await recorder.flush();
-
-  const online = new OnlineWindow(db);
-  const { firstEvent, strays } = eras.split(online);
-  const now = online.lastEvent;
+  const read = await readAll(sources, options, intake);
+  const { firstEvent, lastEvent: now, online, strays } = eras.split();
   clock = () => now;
   return {
     site: new Analytics(settings),
     space,
-    sources: summaries,
+    ...read,
     range: { from: dayName(zone.dayOf(firstEvent)), to: dayName(zone.dayOf(now)) },
     lastEvent: now,
-    online: online.count(),
+    online,
     eventCounts,
     eventsWithoutUser: intake.eventsWithoutUser,
     strays,
-    hours: await hours?.between(firstEvent, now),
+    hours: hours?.between(firstEvent, now),
   };
 }

@@ -1,154 +1,78 @@
-// From a source's rows to events.
+// Reads one source into the report, and keeps its account.
 
-import { TimeZone } from "../analytics/time-zone.js";
-import { amountIn } from "./amounts.js";
-import type { AsciiRows } from "./ascii-rows.js";
-import { ColumnChooser, type Columns, type Precedents } from "./choosing/columns.js";
-import type { Digest } from "./digest.js";
-import { EmptyFile, ENCODING_HINT, naming, placeIn, ReportError } from "./errors.js";
-import { withTable } from "./formats.js";
-import type { Intake, RowDetails } from "./intake.js";
-import { cleanName } from "./names.js";
-import { TimeReader, whyUnreadable } from "./times.js";
-import type { DecimalMark, ReadOptions, RowSink, Source, SourceSummary, Table } from "./types.js";
+import { ColumnChooser, type Precedents } from "./columns/chooser.js";
+import { withProperties } from "./columns/properties.js";
+import { exclusionOf, FORWARDED, PLACEHOLDER, PRIVATE, ROUNDED } from "./columns/terms.js";
+import { EmptyFile, NoEvents, placeIn, ReportError } from "./errors.js";
+import { blocksOf } from "./input/blocks.js";
+import { SKIPS_LISTED } from "./input/part-reader.js";
+import type { Block } from "./input/plan.js";
+import { withTable } from "./input/tables.js";
+import type { Intake } from "./intake.js";
+import type { DateOrder, ReadOptions, RowCounts, Source, SourceSummary, Table } from "./types.js";
 
-const SKIPS_LISTED = 5;
-
-/** Takes one source's rows, and keeps their account. */
-class SourceSink implements RowSink {
-  readonly zone: TimeZone;
-  readonly clockZone: TimeZone;
-  readonly times: TimeReader;
-  isPlain = false;
-  readonly #summary: SourceSummary;
-  readonly #columns: Columns;
-  readonly #intake: Intake;
-  readonly #decimal: DecimalMark | undefined;
-  readonly #details: RowDetails | undefined;
-  /** For each of the store's dimensions, its column or -1. */
-  readonly #dimensionsAt: number[];
-
-  constructor(
-    summary: SourceSummary,
-    columns: Columns,
-    { dateOrder, decimal, by = [] }: ReadOptions,
-    intake: Intake,
-  ) {
-    this.zone = intake.zone;
-    this.clockZone = columns.isUtc ? new TimeZone("UTC") : intake.zone;
-    this.times = new TimeReader(this.clockZone, dateOrder);
-    this.#summary = summary;
-    this.#columns = columns;
-    this.#intake = intake;
-    this.#decimal = decimal;
-    this.#details = columns.hasDetails ? { value: Number.NaN, names: [] } : undefined;
-    this.#dimensionsAt = intake.dimensions.map((name) => columns.by[by.indexOf(name)] ?? -1);
+/** Adds a block's counts to its source's. `firstLine` is the number of the block's line 0. */
+function account(summary: SourceSummary, block: Block, firstLine: number): void {
+  if (block.failure) {
+    const { line, message } = block.failure;
+    throw new ReportError(
+      line === undefined ? message : `${placeIn(summary.format, firstLine + line)}: ${message}`,
+    );
   }
-
-  add(line: number, cells: string[]): void {
-    const { at, derived } = this.#columns;
-    for (let i = 0; i < derived.length; i++) cells[derived[i].at] = derived[i].of(cells);
-    const timeText = cells[at.time]?.trim() ?? "";
-    const time = this.#timeAt(line, timeText);
-    const user = this.#nameIn(cells, at.user);
-    const item = this.#nameIn(cells, at.item);
-    const event = this.#nameIn(cells, at.event);
-    if (Number.isNaN(time))
-      this.skip(line, timeText.includes("\uFFFD") ? `it ${ENCODING_HINT}` : whyUnreadable(timeText));
-    else if (
-      user === undefined ||
-      item === undefined ||
-      event === undefined ||
-      !this.#readDetails(line, cells)
-    )
-      this.skip(line, `it ${ENCODING_HINT}`);
-    else {
-      this.#summary.events++;
-      this.#intake.add(this.#summary.name, line, time, user, item, event, this.#details);
+  summary.events += block.size;
+  summary.skipped += block.skipped;
+  for (const { line, reason } of block.firstSkipped.slice(0, SKIPS_LISTED - summary.firstSkipped.length))
+    summary.firstSkipped.push({ line: firstLine + line, reason });
+  if (block.unreadValues) {
+    summary.unreadValues ??= { ...block.unreadValues, count: 0, line: firstLine + block.unreadValues.line };
+    summary.unreadValues.count += block.unreadValues.count;
+  }
+  for (const [marks, rows] of block.marked) {
+    const add = (kind: keyof RowCounts): void => {
+      summary[kind] = (summary[kind] ?? 0) + rows;
+    };
+    const exclusion = exclusionOf(marks);
+    if (exclusion) {
+      add(exclusion);
+      continue;
     }
-  }
-
-  addAscii(rows: AsciiRows, from: number): number {
-    const next = this.#intake.addAscii(this.#summary.name, rows, from);
-    this.#summary.events += next - from;
-    return next;
-  }
-
-  addDigest(firstLine: number, digest: Digest): void {
-    this.#intake.addDigest(this.#summary.name, firstLine, digest);
-    this.#summary.events += digest.times.length;
-  }
-
-  skip(line: number, reason: string): void {
-    if (this.#summary.skipped++ < SKIPS_LISTED) this.#summary.firstSkipped.push({ line, reason });
-  }
-
-  #nameIn(cells: string[], column: number): string | undefined {
-    const text = column < 0 ? "" : (cells[column] ?? "");
-    return this.isPlain ? text.trim() : cleanName(text);
-  }
-
-  /** False if a name is not UTF-8. */
-  #readDetails(line: number, cells: string[]): boolean {
-    const details = this.#details;
-    if (!details) return true;
-    for (let at = 0; at < this.#dimensionsAt.length; at++) {
-      const name = this.#nameIn(cells, this.#dimensionsAt[at]);
-      if (name === undefined) return false;
-      details.names[at] = name;
-    }
-    if (this.#columns.value >= 0) details.value = this.#valueAt(line, cells[this.#columns.value] ?? "");
-    return true;
-  }
-
-  #valueAt(line: number, text: string): number {
-    try {
-      const amount = amountIn(text, this.#decimal);
-      if (amount !== undefined) return amount;
-    } catch (error) {
-      throw this.#placed(error, line);
-    }
-    this.#summary.unreadValues ??= { count: 0, line, text };
-    this.#summary.unreadValues.count++;
-    return Number.NaN;
-  }
-
-  #timeAt(line: number, text: string): number {
-    try {
-      return this.times.read(text);
-    } catch (error) {
-      throw this.#placed(error, line);
-    }
-  }
-
-  #placed(error: unknown, line: number): unknown {
-    if (error instanceof ReportError)
-      error.message = `${placeIn(this.#summary.format, line)}: ${error.message}`;
-    return error;
+    if (marks & (FORWARDED | PRIVATE)) add(marks & FORWARDED ? "forwarded" : "unforwarded");
+    if (marks & PLACEHOLDER) add("placeholders");
+    if (marks & ROUNDED) add("roundedIds");
   }
 }
 
-function requireEvents({ events, format, firstSkipped: [first] }: SourceSummary): void {
-  if (events > 0) return;
+function requireEvents(summary: SourceSummary, isLog: boolean): void {
+  const { events, format, firstSkipped, crawlers, assets, otherLines } = summary;
+  if (events > 0 || crawlers || assets) return;
+  if (otherLines) throw new NoEvents("it has the server's own messages, and no requests");
+  const [first] = firstSkipped;
   if (!first)
     throw new EmptyFile(/^[CT]SV$/.test(format) ? "there is no row below the header" : "it has no rows");
   const place = placeIn(format, first.line);
-  throw new ReportError(`no row is readable. ${place[0].toUpperCase()}${place.slice(1)}: ${first.reason}`);
+  // A table with the right columns holds events, even if none of them can be read.
+  const Fault = isLog ? NoEvents : ReportError;
+  throw new Fault(`no row is readable. ${place[0].toUpperCase()}${place.slice(1)}: ${first.reason}`);
 }
 
-/** Awaits `pause` after each block. Undefined for an empty file in a folder. */
+/** Calls `onProgress` after each block, with the source's events so far. */
 export function readSource(
   source: Source,
   options: ReadOptions,
   intake: Intake,
   precedents: Precedents,
-  pause: (events: number) => Promise<void>,
-): Promise<SourceSummary | undefined> {
+  onProgress: (events: number) => void,
+): Promise<SourceSummary> {
   const { name, folder } = source;
+  const { scanner, space } = intake;
   async function read(table: Table): Promise<SourceSummary> {
     if (table.names.length === 0) throw new EmptyFile("it has no rows with fields");
-    const columns = await new ColumnChooser(table, name, precedents).choose(options);
-    const { names, passedOver, visitors } = columns;
+    const chooser = new ColumnChooser(await withProperties(table), name, precedents);
+    const { plan, names, passedOver, peer } = await chooser.choose(
+      options,
+      space.features.dimensions,
+      space.zone.name,
+    );
     const summary: SourceSummary = {
       name,
       ...(folder !== undefined && { folder }),
@@ -159,21 +83,30 @@ export function readSource(
       skipped: 0,
       firstSkipped: [],
     };
-    const sink = new SourceSink(summary, columns, options, intake);
-    await table.read(columns, sink, () => pause(summary.events));
-    requireEvents(summary);
-    if (sink.times.dateOrder) summary.dateOrder = sink.times.dateOrder;
-    if (visitors?.forwarded) summary.forwarded = visitors.forwarded;
-    else if (visitors) names.user = table.names[visitors.peer].trim();
-    const unforwarded = visitors ? Math.min(summary.events, visitors.privatePeers - visitors.forwarded) : 0;
+    const dateOrders = new Set<DateOrder>();
+    let firstLine = (table.linesAbove ?? 0) + 1;
+    const { threads } = options;
+    const nameCount = (): number => intake.nameCount;
+    for await (const { block, received } of blocksOf({
+      scanner,
+      table,
+      plan,
+      threads,
+      nameCount,
+      receive: intake.receiver(),
+    })) {
+      account(summary, block, firstLine);
+      for (const order of block.dateOrders) dateOrders.add(order);
+      await intake.add(block, received, name, firstLine);
+      firstLine += block.lineCount;
+      onProgress(summary.events);
+    }
+    requireEvents(summary, plan.syntax.kind === "log format" || plan.syntax.kind === "web log");
+    if (dateOrders.size === 1) [summary.dateOrder] = dateOrders;
+    if (peer !== undefined && !summary.forwarded) names.user = peer;
     // A few are only health checks, or people in the office.
-    if (2 * unforwarded > summary.events) summary.unforwarded = unforwarded;
+    if (2 * (summary.unforwarded ?? 0) <= summary.events) delete summary.unforwarded;
     return summary;
   }
-  return naming(name, () =>
-    withTable(source, options, read).catch((error) => {
-      if (error instanceof EmptyFile && folder !== undefined) return undefined;
-      throw error;
-    }),
-  );
+  return withTable(scanner, source, options, read);
 }

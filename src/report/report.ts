@@ -90,5 +90,6 @@ export async function buildReport(sources: Source[], options: ReportOptions = {}
     ...(await compareCountings(space)),
     ...(strays.count > 0 && { strays }),
     sources: loaded.sources,
+    ...(loaded.unreadFiles.length > 0 && { unreadFiles: loaded.unreadFiles }),
   };
 }

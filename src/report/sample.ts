@@ -1,5 +1,6 @@
 // A generated shop's month, the same on every run.
 import { DAY } from "../analytics/days.js";
+import { generatedSource } from "./input/sources.js";
 import type { Source } from "./types.js";
 
 const START = Date.UTC(2026, 2, 2);
@@ -37,4 +38,4 @@ function* sampleText(): Generator<string> {
   }
 }
 
-export const sample: Source = { name: "generated sample", open: sampleText };
+export const sample: Source = generatedSource("generated sample", sampleText);

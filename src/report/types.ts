@@ -1,12 +1,11 @@
 import type { Comparison } from "../analytics/comparison.js";
-import type { TimeZone } from "../analytics/time-zone.js";
 import type { BreakdownRow, Cohort, ItemCount, Period } from "../analytics/types.js";
-import type { AsciiRows } from "./ascii-rows.js";
-import type { Columns } from "./choosing/columns.js";
-import type { Tool } from "./choosing/known-names.js";
-import type { Digest } from "./digest.js";
-import type { Piece, Plan } from "./parquet/plan.js";
-import type { Cut, TableShape } from "./row-cutter.js";
+import type { Tool } from "./columns/known-names.js";
+import type { Term } from "./columns/terms.js";
+import type { Syntax, TextSyntax } from "./formats/cutter.js";
+import type { Block, Job, Part, Plan } from "./input/plan.js";
+
+export const ONLINE_MINUTES = 30;
 
 export type Role = "user" | "time" | "item" | "event";
 
@@ -19,15 +18,28 @@ export type DateOrder = (typeof DATE_ORDERS)[number];
 export const DECIMAL_MARKS = ["point", "comma"] as const;
 export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 
+export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** Bytes of which any can be reached at once. */
+export interface SourceFile {
+  readonly byteLength: number;
+  /** Set if another thread can open it too. */
+  readonly path?: string;
+  /** Fills the target. */
+  read(target: Uint8Array, position: number): Promise<void>;
+}
+
 export interface Source {
   /** A path's `name=value` folders are columns. */
   name: string;
-  /** The folder that it was found in, if that was named in its place. Such a file may be empty. */
+  /** The folder that it was found in, if that was named in its place. Such a file may hold no events. */
   folder?: string;
-  /** The text, cut anywhere. */
-  open(): AsyncIterable<string> | Iterable<string>;
-  /** The bytes, if any of them can be reached at once, as Parquet needs. */
-  file?: { byteLength: number; slice(start: number, end?: number): Promise<ArrayBuffer> };
+  /** The text in UTF-8, cut anywhere. It can be opened again if there is a `file`. */
+  open(): Chunks;
+  /** The bytes as they are stored. */
+  file?: SourceFile;
+  /** Whether those bytes are the text itself. */
+  isPlain?: boolean;
 }
 
 export interface ReadOptions {
@@ -40,79 +52,82 @@ export interface ReadOptions {
   dateOrder?: DateOrder;
   /** An nginx `log_format` string, for every source that is text. */
   logFormat?: string;
-  thread?: SecondThread;
+  /** Keeps a web log's crawlers, styles, scripts and images. */
+  allRequests?: boolean;
+  threads?: Threads;
 }
 
-/** It reads ahead, while this thread records the rows before. */
-export interface SecondThread {
-  cut(block: string, shape: TableShape, timeZone: string): Cut | Promise<Cut>;
-  /** Takes the name of a source that is a Parquet file. */
-  decode(name: string, plan: Plan): AsyncIterable<Piece[]>;
-  /** Takes back the memory of a digest that has been recorded, which the collector would leave to pile up. */
-  recycle(digest: Digest): void;
+/** It answers its jobs in order. `path` is that of the source's file, if parts refer to one. */
+export interface OtherThread {
+  read(plan: Plan, path: string | undefined, job: Job): Promise<Block>;
 }
 
-/** Where a format's reader puts what it finds. `line` is the row's number in a format that has no lines. */
-export interface RowSink {
-  /** The zone of days. */
-  readonly zone: TimeZone;
-  /** The zone of times that have no offset. */
-  readonly clockZone: TimeZone;
-  /** A reader sets it while no name in its text needs more than trimming. */
-  isPlain: boolean;
-  /** Only the cells of `Columns.read` matter, and they may be changed. One that a row lacks is empty or missing. */
-  add(line: number, cells: string[]): void;
-  /** A quicker way for rows from `from` on. It gives the first that it leaves to `add`, or the count. */
-  addAscii(rows: AsciiRows, from: number): number;
-  /** The quickest way, for a whole block. */
-  addDigest(firstLine: number, digest: Digest): void;
-  skip(line: number, reason: string): void;
+export interface Threads {
+  readonly others: readonly OtherThread[];
+  /** Lets the event loop turn, so that their answers come in. */
+  listen(): Promise<void>;
+  /** Call this when all sources have been read, to free the threads' memory before the questions are asked. */
+  stop(): void;
 }
 
-/** A column's values in the first rows. */
-export type Sampler = (column: number) => string[] | Promise<string[]>;
+/** A column's or a field's values in the first rows. */
+export type Sampler = (at: number) => Promise<string[]>;
 
 /** What the head of a source says about all of it. */
 export interface Layout {
   readonly format: string;
+  readonly syntax: Syntax;
+  /** Those of the columns. */
   readonly names: string[];
+  /** What gives each column. By default, column n is field n. */
+  readonly terms?: readonly (readonly Term[])[];
+  /** As in `Plan`. */
+  readonly checks?: readonly Term[];
   /** If the format says more of it than the names do. */
   readonly tool?: Tool;
+  /** How many lines a title and a header take. */
+  readonly linesAbove?: number;
+  /** Set for a table with no header, whose columns are named by their numbers. */
+  readonly firstRow?: string[];
+  /** By field. */
   readonly sample: Sampler;
 }
 
+export type TextLayout = Omit<Layout, "sample"> & { readonly syntax: TextSyntax };
+
 /** A source that is open. */
 export interface Table extends Layout {
-  /** Awaits `pause` after each block. */
-  read(columns: Columns, sink: RowSink, pause: () => Promise<void>): Promise<void>;
+  /** Set if parts refer to it. */
+  readonly file?: SourceFile;
+  /** About how many parts of text it would make, if that is known. */
+  readonly work?: number;
+  parts(): AsyncGenerator<Part, void>;
 }
 
-/** Of a text with its rows in lines. */
-export interface TextLayout extends Layout {
-  reader(columns: Columns, sink: RowSink): FormatReader;
+/** How many of a source's rows were of each kind. A kind with none is left out. */
+export interface RowCounts {
+  /** Those whose user is a forwarded address. */
+  forwarded?: number;
+  /** Those with a private address and no forwarded one. It is left out unless they are most. */
+  unforwarded?: number;
+  /** Those whose user is a word for none, such as NULL. */
+  placeholders?: number;
+  /** Those whose user a spreadsheet has rounded. */
+  roundedIds?: number;
+  // A web log's lines that are left out, and so are not among `events`.
+  crawlers?: number;
+  assets?: number;
+  /** The server's own messages. */
+  otherLines?: number;
 }
 
-export interface FormatReader {
-  /** For a table, while the blocks to come can be cut on their own, unless they have quotes. */
-  readonly shape?: TableShape;
-  /** Takes whole lines, each ended by "\n". */
-  read(block: string, starts?: Int32Array): void;
-  /** Takes a block's digest in its place. */
-  take?(digest: Digest): void;
-  end?(): void;
-}
-
-export interface SourceSummary {
+export interface SourceSummary extends RowCounts {
   name: string;
   folder?: string;
   format: string;
   columns: ColumnNames;
   /** Columns with a better name for their role, whose first rows had nothing of use. */
   passedOver?: ColumnNames;
-  /** How many rows had their user from X-Forwarded-For, if any did. */
-  forwarded?: number;
-  /** How many rows had a private address and no X-Forwarded-For, if most did. */
-  unforwarded?: number;
   /** How dates such as 01/02/2026 were read. Left out if there were none, or they came in several orders. */
   dateOrder?: DateOrder;
   /** Events whose value is no number, if there are any. */
@@ -120,6 +135,13 @@ export interface SourceSummary {
   events: number;
   skipped: number;
   firstSkipped: { line: number; reason: string }[];
+}
+
+/** A file that was not read: one with the content of an earlier one, or one in a folder that holds no events. */
+export interface UnreadFile {
+  name: string;
+  sameAs?: string;
+  reason?: string;
 }
 
 export interface DayRow {
@@ -185,4 +207,6 @@ export interface Report extends Comparison {
   /** Left out if there are none. */
   strays?: Strays;
   sources: SourceSummary[];
+  /** Left out if there are none. */
+  unreadFiles?: UnreadFile[];
 }

@@ -146,7 +146,7 @@ export interface AnalyticsExports {
   rowsCount(set: Address, names: Address, rows: Address, count: number): number;
   rowsCounted(index: number): number;
   rowsFind(root: Address, names: Address, rows: Address, count: number): number;
-  rowsNumber(cell: Address, names: Address, rows: Address, count: number, next: number, offsets: Address): number;
+  rowsNumber(cell: Address, names: Address, rows: Address, count: number, next: number, offsets: Address, known: Address): number;
   rowsRaise(set: Address, names: Address, rows: Address, count: number, scores: Address): number;
   rowsSetBits(bitmap: Address, offsets: Address, rows: Address, count: number): number;
   rowsTally(cell: Address, names: Address, rows: Address, count: number): number;

@@ -7,7 +7,7 @@ import { generatedEvents, NOW } from "./generated.js";
 import { expectModel } from "./suite.js";
 
 // Small enough that a few hundred events fill many batches, and outgrow what one call remembers.
-vi.mock("../../src/analytics/recording/batch-limits.js", async (original) => ({
+vi.mock("../../src/analytics/ingest/batch-limits.js", async (original) => ({
   ...(await original()),
   EMBEDDED_BATCH: 37,
   REMOTE_BATCH: 37,

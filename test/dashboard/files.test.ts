@@ -7,7 +7,7 @@ import { sourceOf } from "../report/support.js";
 async function siteBy(letters) {
   const by = [...letters];
   const row = (user, value) => `${user},2026-01-01T10:00:00Z,${by.map(() => value)}\n`;
-  const source = { name: "a.csv", open: () => [`user,time,${by}\n`, row("ann", "x"), row("bo", "y")] };
+  const source = sourceOf(`user,time,${by}\n${row("ann", "x")}${row("bo", "y")}`);
   return (await loadSubject([source], { by }, {})).subject.site;
 }
 

@@ -16,7 +16,10 @@ export const OPTIONS = {
 
 /** One user in `share` is kept. */
 export function shopEvents(share = 1) {
-  const lines = [...(shop.open() as Iterable<string>)].join("").trim().split("\n").slice(1);
+  const lines = String(Buffer.concat([...shop.open()]))
+    .trim()
+    .split("\n")
+    .slice(1);
   const events = lines
     .map((line) => line.split(","))
     .filter(([, user]) => Number(user.slice(1)) % share === 0)

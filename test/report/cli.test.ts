@@ -25,7 +25,7 @@ describe("tallykv", () => {
 
   it("reads a file, a .gz and standard input, and keeps JSON apart from warnings", async () => {
     const page = join(folder, "page.html");
-    const files = [file("a.csv", CSV), file("b.csv.GZ", gzipSync(CSV)), "-"];
+    const files = [file("a.csv", CSV), file("b.csv.GZ", gzipSync(`${CSV}\n`)), "-"];
     const run = await tallykv(["report", ...files, "--user", "WHO", "--json", "--html", page], {
       input: CSV,
     });

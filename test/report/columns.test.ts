@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { inspectSource } from "../../src/report/inspect.js";
-import { notesOn } from "../../src/report/notes.js";
+import { notesOn } from "../../src/report/render/notes.js";
 import { buildReport } from "../../src/report/report.js";
 import { jsonFor, linesFor, reportOn, sourceOf, VISIT_FIGURES, VISITS } from "./support.js";
 
@@ -255,7 +255,6 @@ describe("an unknown format", () => {
   it.each([
     "Mar  2 08:15:00 shop sshd[12]: Accepted key for ann, port 22",
     "ts=2026-03-02T08:15:00Z level=info, user=ann",
-    "ann,2026-03-02,tea",
     "<events>",
     "Dear diary",
   ])("shows its first line, and names the formats: %s", async (line) => {
@@ -273,8 +272,8 @@ describe("an unknown format", () => {
   it.each([
     ["PK\x03\x04\x14\0\0\0[Content_Types].xml", "save its sheet as CSV"],
     ["PK\x03\x04\x14\0\0\0a.json", "zip archive"],
-    ["\x1f\uFFFD\x08\0\0\0", "ends in .gz"],
-    ["PAR1\x15\x04", "not from a pipe"],
+    [Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0), "ends in .gz"],
+    ["PAR1\x15\x04", "cannot be read as Parquet"],
     ["\x7fELF\x02\x01\x01\0\0,\0\0,\0\n", /unknown, and it is not UTF-8 text[ -~]*$/],
     ["\uFFFD\uFFFDu\0s\0e\0r\0", "--encoding utf-16le"],
     ["\uFFFD\uFFFD\0u\0s\0e\0r\0", "--encoding utf-16be"],

@@ -1,12 +1,13 @@
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
 import { parseReportRequest } from "../../src/cli/report-options.js";
-import { amountIn } from "../../src/report/amounts.js";
-import { renderHtml } from "../../src/report/html.js";
+import { amountIn } from "../../src/report/columns/amounts.js";
+import { sourceOf as blobSource } from "../../src/report/input/blob-source.js";
 import { loadSources } from "../../src/report/load.js";
+import { renderHtml } from "../../src/report/render/html.js";
+import { renderSheets } from "../../src/report/render/spreadsheets.js";
+import { renderText } from "../../src/report/render/text.js";
 import { buildReport } from "../../src/report/report.js";
-import { renderSheets } from "../../src/report/spreadsheets.js";
-import { renderText } from "../../src/report/text.js";
 import { reportOn, sourceOf } from "./support.js";
 
 const ORDERS = [
@@ -22,9 +23,7 @@ const OPTIONS = { by: ["country", "event", "country"], value: "price" };
 
 function parquet() {
   const columnData = NAMES.map((name) => ({ name, data: ORDERS.map((order) => order[name]) }));
-  const bytes = parquetWriteBuffer({ columnData });
-  const file = { byteLength: bytes.byteLength, slice: async (start, end) => bytes.slice(start, end) };
-  return { ...sourceOf(""), file };
+  return blobSource(new Blob([parquetWriteBuffer({ columnData })]));
 }
 
 describe("--by and --value", () => {

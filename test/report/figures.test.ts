@@ -1,11 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Tally } from "../../src/index.js";
-import { describeStrays } from "../../src/report/figures.js";
-import { renderHtml } from "../../src/report/html.js";
-import { OnlineWindow } from "../../src/report/online.js";
+import { describeStrays } from "../../src/report/render/figures.js";
+import { renderHtml } from "../../src/report/render/html.js";
+import { renderJson, renderText } from "../../src/report/render/text.js";
 import { buildReport } from "../../src/report/report.js";
-import { renderJson, renderText } from "../../src/report/text.js";
 import { reportOn, sourceOf } from "./support.js";
 
 const MINUTE = 60_000;
@@ -83,13 +81,6 @@ describe("the figures", () => {
     expect(text).toMatch(/2024-03-02 +2 +2 +1 +1 +50\.0%/);
     expect(text).toMatch(/2024-03-04 +1 +1 +0 +0 +–/);
     expect(text).toMatch(/Next-day retention +25\.0%/);
-  });
-
-  it("count who is online when the window holds more than can wait", () => {
-    const online = new OnlineWindow(new Tally());
-    for (let i = 0; i < 300_000; i++) online.see(`u${i % 1000}`, START + (i % 1000));
-    online.see("", START + 30 * MINUTE + 400);
-    expect(online.count()).toBe(600);
   });
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { notesOn } from "../../src/report/notes.js";
+import { notesOn } from "../../src/report/render/notes.js";
 import { jsonFor, linesFor, reportOn, VISIT_FIGURES } from "./support.js";
 
 const local = (iso) => `${iso.slice(8, 10)}/Mar/2026:${iso.slice(11, 19)} +0000`;
@@ -24,6 +24,10 @@ describe("Common and Combined logs", () => {
     `10.0.0.2 * ${AGENT} rt=0.002 xff="IP"`,
     `10.0.0.2 * ${AGENT} "X-Forwarded-For: IP"`,
     '10.0.0.2 * "IP"',
+    `162.158.10.1 * ${AGENT} "IP"`,
+    `35.191.0.1 * ${AGENT} "IP, 34.120.0.9"`,
+    `162.158.10.1 * ${AGENT} "-" cf_connecting_ip="IP"`,
+    "162.158.10.1 (IP) *",
     `IP 10.0.0.2 * ${AGENT}`,
     `IP, 10.0.9.9 10.0.0.2 * ${AGENT}`,
     `"IP" 10.0.0.2 *`,
@@ -48,7 +52,7 @@ describe("Common and Combined logs", () => {
     "- IP *",
     "IP (-) *",
     "203.0.113.9:443 IP *",
-    `IP * ${AGENT} "203.0.113.N"`,
+    `IP * ${AGENT} "10.0.0.N"`,
   ])("takes the peer in %s", async (template) => {
     const report = await reportOn(logOf(template));
     expect(report).toMatchObject({ ...VISIT_FIGURES, sources: [{ columns: { user: "client" } }] });

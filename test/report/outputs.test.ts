@@ -7,10 +7,10 @@ import { describe, expect, it } from "vitest";
 import { sourcesAt } from "../../src/cli/report-files.js";
 import { parseReportRequest } from "../../src/cli/report-options.js";
 import { checkSheetsPath, writeSheets } from "../../src/cli/report-outputs.js";
-import { renderHtml } from "../../src/report/html.js";
+import { renderHtml } from "../../src/report/render/html.js";
+import { OPTIONAL_SHEETS, renderSheets } from "../../src/report/render/spreadsheets.js";
+import { renderJson, renderText } from "../../src/report/render/text.js";
 import { buildReport } from "../../src/report/report.js";
-import { renderSheets } from "../../src/report/spreadsheets.js";
-import { renderJson, renderText } from "../../src/report/text.js";
 import { newDir } from "../durable/support.js";
 import { tallykv } from "./run-cli.js";
 import { reportOn, sourceOf } from "./support.js";
@@ -125,7 +125,9 @@ describe("--csv", () => {
     const sources = sourcesAt(join(folder, "days.csv"));
     expect(() => checkSheetsPath(sources[0].name)).toThrow("this is a file");
     const sheets = renderSheets(await buildReport(sources));
-    expect(() => writeSheets(folder, sheets, sources)).toThrow("days.csv there is one of the inputs");
+    expect(() => writeSheets(folder, sheets, OPTIONAL_SHEETS, sources)).toThrow(
+      "days.csv there is one of the inputs",
+    );
     expect(readdirSync(folder)).toEqual(["days.csv"]);
   });
 });

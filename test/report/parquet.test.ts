@@ -6,9 +6,9 @@ import { parquetMetadata } from "hyparquet";
 import { ByteWriter, parquetWriteBuffer } from "hyparquet-writer";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
 import { describe, expect, it } from "vitest";
-import { sourceOf } from "../../src/report/blob-source.js";
-import { describeSkips } from "../../src/report/figures.js";
+import { sourceOf } from "../../src/report/input/blob-source.js";
 import { inspectSource } from "../../src/report/inspect.js";
+import { describeSkips } from "../../src/report/render/figures.js";
 import { buildReport } from "../../src/report/report.js";
 import { newDir } from "../durable/support.js";
 import { tallykv } from "./run-cli.js";
@@ -220,10 +220,7 @@ describe("Parquet", () => {
     const column = (value) => Array.from({ length: count }, (_, at) => value(at));
     const bytes = parquet(
       {
-        user: [
-          { type: "BYTE_ARRAY" },
-          column((at) => (at === 11_000 ? Uint8Array.of(0xff) : Buffer.from(`u${at}`))),
-        ],
+        user: [TEXT, column((at) => (at === 11_000 ? Uint8Array.of(0xff) : Buffer.from(`u${at}`)))],
         time: [stamp("MILLIS"), column((at) => (at === 5000 ? null : BigInt(1.77e12 + at)))],
         unused: [TEXT, column((at) => `${at}`.padEnd(300))],
       },

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { sourceOf } from "../../src/report/blob-source.js";
+import { sourceOf } from "../../src/report/input/blob-source.js";
 import { inspectSource } from "../../src/report/inspect.js";
 import { loadSources } from "../../src/report/load.js";
 
@@ -28,6 +28,7 @@ test("a source's columns are listed though none is obviously the user", async ()
     format: "CSV",
     available: ["who", "date", "product"],
     columns: { time: "date", item: "product" },
+    isLog: false,
   });
 });
 

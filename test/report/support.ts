@@ -3,7 +3,8 @@ import { buildReport } from "../../src/report/report.js";
 export const sourceOf = (text, name = "events", chunkLength = 65_536) => ({
   name,
   *open() {
-    for (let at = 0; at < text.length; at += chunkLength) yield text.slice(at, at + chunkLength);
+    const bytes = Buffer.from(text);
+    for (let at = 0; at < bytes.length; at += chunkLength) yield bytes.subarray(at, at + chunkLength);
   },
 });
 

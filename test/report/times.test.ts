@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { TimeZone } from "../../src/analytics/time-zone.js";
-import { TimeReader } from "../../src/report/times.js";
+import { TimeReader } from "../../src/report/columns/times.js";
 
 const read = (text, zone = "UTC", order = undefined) => new TimeReader(new TimeZone(zone), order).read(text);
 const iso = (...args) => new Date(read(...args)).toISOString();

@@ -1,12 +1,11 @@
 // Makes event files the subject of a dashboard.
 
 import { MAX_FACETS } from "../../analytics/features.js";
-import { counted, describeSkips, describeStrays } from "../../report/figures.js";
-import { lastPart, withoutFolders } from "../../report/folders.js";
+import { lastPart, withoutFolders } from "../../report/input/folders.js";
 import { type Loaded, type LoadOptions, loadSources } from "../../report/load.js";
-import { notesOn } from "../../report/notes.js";
-import { ONLINE_MINUTES } from "../../report/online.js";
-import type { Source } from "../../report/types.js";
+import { counted, describeSkips, describeStrays } from "../../report/render/figures.js";
+import { notesOn } from "../../report/render/notes.js";
+import { ONLINE_MINUTES, type Source } from "../../report/types.js";
 import { LAST_MINUTES } from "../protocol.js";
 import type { Subject } from "../subject.js";
 

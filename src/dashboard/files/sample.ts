@@ -1,6 +1,7 @@
 // A generated shop's ten weeks, the same on every run, with something for every panel.
 
 import { DAY, MINUTE } from "../../analytics/days.js";
+import { generatedSource } from "../../report/input/sources.js";
 import type { ReadOptions, Source } from "../../report/types.js";
 
 const START = Date.UTC(2026, 0, 12);
@@ -63,6 +64,6 @@ function* sampleText(): Generator<string> {
   }
 }
 
-export const shop: Source = { name: "generated sample", open: sampleText };
+export const shop: Source = generatedSource("generated sample", sampleText);
 
 export const SHOP_COLUMNS = { by: ["country", "channel"], value: "price" } satisfies ReadOptions;

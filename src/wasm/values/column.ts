@@ -12,11 +12,23 @@ import type { SortedSetValue } from "./sorted-set.js";
 /** Row numbers. */
 export type Rows = Uint32Array;
 
-/** Names back to back. Row n's ends at `ends[n + 1]`, and `ends[0]` is 0. */
+/** A dictionary: names back to back. That of code n runs from `ends[n]` to `ends[n + 1]`, and that of code 0 is empty. */
 export interface Names {
   readonly count: number;
   readonly ends: Uint32Array;
   readonly bytes: Uint8Array;
+  /**
+   * The users' bit offsets by code, as far as they have been looked up, so that no later batch looks them up again. Only
+   * a dictionary whose store has no other writer or editor may have this. Each is stored plus 1, and 0 is unknown.
+   */
+  offsets?: Uint32Array;
+}
+
+/** A name for each row. */
+export interface CodedNames {
+  readonly size: number;
+  readonly codes: Uint32Array;
+  readonly names: Names;
 }
 
 /** Bytes in linear memory, good until anything else is staged. */
@@ -27,6 +39,7 @@ export interface Staged {
 
 /** Up to this many elements, a loop beats making a view to copy from. */
 const SHORT_COPY = 64;
+const HEADER_WORDS = 4;
 
 function copyInto(target: Uint8Array | Uint32Array, at: number, source: typeof target, count: number): void {
   if (count > SHORT_COPY) target.set(source.subarray(0, count), at);
@@ -42,22 +55,40 @@ export class Column {
   private list: Address = 0;
   /** Each row's bit offset. */
   private offsets: Address = 0;
+  /** The same by code, in the form of `Names.offsets`. */
+  private knownOffsets: Address = 0;
   private identities: Address = 0;
 
   constructor(
     private readonly core: Core,
-    private readonly names: Names,
+    private readonly column: CodedNames,
   ) {}
 
-  /** Comes first in each command. */
+  /** Call this first in each command. assembly/analytics/column.ts draws what it writes. */
   lend(): void {
     const { core } = this;
-    const { count, ends, bytes } = this.names;
+    const { size, codes, names } = this.column;
+    const { count, ends, bytes } = names;
     this.offsets = this.identities = 0;
-    this.address = core.borrow(4 * (count + 2) + ends[count]);
-    core.words[this.address / 4] = count;
-    copyInto(core.words, this.address / 4 + 1, ends, count + 1);
-    copyInto(core.bytes, this.address + 4 * (count + 2), bytes, ends[count]);
+    this.address = core.borrow(4 * (HEADER_WORDS + size + count + 1) + ends[count]);
+    const { words } = core;
+    const header = this.address / 4;
+    const endsAt = header + HEADER_WORDS + size;
+    const bytesAt = 4 * (endsAt + count + 1);
+    words[header] = size;
+    words[header + 1] = count;
+    words[header + 2] = 4 * endsAt;
+    words[header + 3] = bytesAt;
+    copyInto(words, header + HEADER_WORDS, codes, size);
+    copyInto(words, endsAt, ends, count + 1);
+    copyInto(core.bytes, bytesAt, bytes, ends[count]);
+  }
+
+  /** Saves the offsets that were learnt, if the dictionary keeps them. Call this when the command can no longer fail. */
+  keepOffsets(): void {
+    const { names } = this.column;
+    const first = this.knownOffsets / 4;
+    if (names.offsets && this.offsets) names.offsets = this.core.words.slice(first, first + names.count);
   }
 
   /** The rows that the last call changed something with, or after `setBits` their offsets. */
@@ -67,7 +98,7 @@ export class Column {
 
   /** Learns the rows' offsets, giving new names those from `next` on. It gives -1 if one is not a u32. */
   number(dictionary: HashValue, rows: Rows, next: number): number {
-    this.offsets ||= this.core.borrow(4 * this.names.count);
+    if (this.offsets === 0) this.lendOffsets();
     return kernelsOf(this.core).rowsNumber(
       dictionary.cell,
       this.address,
@@ -75,6 +106,7 @@ export class Column {
       rows.length,
       next,
       this.offsets,
+      this.knownOffsets,
     );
   }
 
@@ -148,10 +180,19 @@ export class Column {
   /** Raises each name's score to its row's. */
   raise(set: SortedSetValue, rows: Rows, scores: Float64Array): number {
     const { core } = this;
-    const address = core.room(8 * this.names.count, core.secondStage);
+    const address = core.room(8 * this.column.size, core.secondStage);
     for (let at = 0; at < rows.length; at++)
       core.view.setFloat64(address + 8 * rows[at], scores[rows[at]], true);
     return kernelsOf(core).rowsRaise(set.cell, this.address, this.stage(rows), rows.length, address);
+  }
+
+  private lendOffsets(): void {
+    const { size, names } = this.column;
+    this.offsets = this.core.borrow(4 * (size + names.count));
+    this.knownOffsets = this.offsets + 4 * size;
+    const first = this.knownOffsets / 4;
+    this.core.words.fill(0, first, first + names.count);
+    if (names.offsets) this.core.words.set(names.offsets, first);
   }
 
   private identify(): Address {

@@ -1,0 +1,2 @@
+/** The host throws. */
+export declare function tooManyNames(): void;

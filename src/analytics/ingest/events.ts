@@ -1,0 +1,176 @@
+// From what a caller passes as an event to a row.
+
+import { tagOf } from "../../bytes.js";
+import { checkFields, nameOf, shown } from "../checks.js";
+import { ALL_DAYS, DAY } from "../days.js";
+import type { Features } from "../features.js";
+import { parseIsoTime } from "../iso-time.js";
+import type { Namespace } from "../namespace.js";
+import type { AnalyticsEvent } from "../types.js";
+import type { Batch } from "./batch.js";
+import { putDetails } from "./details.js";
+import { checkStrictFields, checkStrictTime, isPlausible, latestPlausible } from "./strict.js";
+
+// A day inside the calendar's ends, so that no zone's offset takes a time out of it.
+const EARLIEST = (ALL_DAYS.first + 1) * DAY;
+const LATEST = ALL_DAYS.last * DAY;
+
+/** An event's usual fields, once they are checked. An empty name is none. */
+export class Row {
+  time = 0;
+  user = "";
+  item = "";
+  event = "";
+}
+
+function timeOf(space: Namespace, given: unknown): number {
+  return isUsualTime(given) ? Math.floor(given) : otherTimeOf(space, given);
+}
+
+function otherTimeOf(space: Namespace, given: unknown): number {
+  let time = Number.NaN;
+  if (given === undefined) time = space.now();
+  else if (typeof given === "string") time = parseIsoTime(given, space.zone);
+  else if (tagOf(given) === "Date") time = (given as Date).getTime();
+  if (time >= EARLIEST && time < LATEST) return Math.floor(time);
+  throw new RangeError(`time must be epoch milliseconds, a Date or ISO 8601 text, not ${shown(given)}`);
+}
+
+function check(event: AnalyticsEvent, { hasDetails, strict }: Features): void {
+  if (Array.isArray(event))
+    throw new TypeError("An event must be an object, not an array: give a list of events to trackAll");
+  if (typeof event !== "object" || event === null)
+    throw new TypeError(`An event must be an object, not ${shown(event)}`);
+  // Other fields are the caller's own, unless they are all there is: then ours are misspelt.
+  if (event.item === undefined && event.event === undefined && !strict)
+    checkFields(event, "An event", [
+      "user",
+      "item",
+      "event",
+      "time",
+      ...(hasDetails ? ["value", "props"] : []),
+    ]);
+}
+
+function checkStrictly(space: Namespace, event: AnalyticsEvent, features: Features): void {
+  checkStrictFields(event, features);
+  const { time } = event;
+  if (time === undefined) return;
+  checkStrictTime(
+    typeof time === "number" && Number.isFinite(time) ? time : timeOf(space, time),
+    time,
+    space.now(),
+  );
+}
+
+export function readRow(space: Namespace, features: Features, event: AnalyticsEvent, row: Row): Row {
+  if (typeof event !== "object" || event?.user === undefined) check(event, features);
+  if (features.strict) checkStrictly(space, event, features);
+  row.time = timeOf(space, event.time);
+  row.user = nameOf(event.user, "user");
+  row.item = nameOf(event.item, "item");
+  row.event = nameOf(event.event, "event");
+  return row;
+}
+
+/** Adds no row if it throws. */
+export function addToBatch(space: Namespace, batch: Batch, event: AnalyticsEvent): void {
+  const { users, items, events, size } = batch;
+  const row = readRow(space, batch.features, event, new Row());
+  batch.reserve(1);
+  if (batch.features.hasDetails) putDetails(batch, size, event);
+  batch.times[size] = row.time;
+  users.codes[size] = users.own.push(row.user);
+  items.codes[size] = items.own.push(row.item);
+  events.codes[size] = events.labels.codeOf(row.event);
+  batch.size++;
+  if (space.embedded) return;
+  // The caller may change the event, or use it again, before it is written.
+  const { user, item, event: name, value, props } = event;
+  const copied = tagOf(props) === "Object" ? { ...(props as object) } : props;
+  batch.copies.push({
+    ...event,
+    user,
+    item,
+    event: name,
+    time: row.time,
+    value,
+    props: copied,
+  });
+}
+
+export function withIndex(error: unknown, index: number, isOneOfMany = index > 0): unknown {
+  if (isOneOfMany && error instanceof Error)
+    error.message += ` (at index ${index}${index > 0 ? "; the events before it were recorded" : ""})`;
+  return error;
+}
+
+const LONGEST_USUAL_NAME = 4096;
+
+export const isUsualTime = (time: unknown): time is number =>
+  typeof time === "number" && time >= EARLIEST && time < LATEST;
+
+/** The caller takes an event that is refused the slow way, which says why. */
+function tookDetails(batch: Batch, row: number, event: AnalyticsEvent): boolean {
+  try {
+    if (batch.features.strict) checkStrictFields(event, batch.features);
+    putDetails(batch, row, event);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Adds events for as long as they need no checks or conversion, in one tight loop. Gives the index where it stopped. */
+export function addUsualEvents(
+  space: Namespace,
+  batch: Batch,
+  events: readonly AnalyticsEvent[],
+  from: number,
+  to: number,
+): number {
+  batch.reserve(to - from);
+  const { times, features } = batch;
+  const [users, items, { labels }] = [batch.users.own, batch.items.own, batch.events];
+  const [userCodes, itemCodes, eventCodes] = [batch.users.codes, batch.items.codes, batch.events.codes];
+  const { strict, hasDetails } = features;
+  const lastPlausible = strict ? latestPlausible(space.now()) : 0;
+  // The names are joined in variables, since storing each longer text in an object costs the collector's barrier.
+  let [userText, itemText] = ["", ""];
+  let row = batch.size | 0;
+  users.reserve(to - from);
+  items.reserve(to - from);
+  const [userEnds, itemEnds] = [users.ends, items.ends];
+  let [userCount, itemCount] = [users.count | 0, items.count | 0];
+  let [userEnd, itemEnd] = [userEnds[userCount] | 0, itemEnds[itemCount] | 0];
+  let at = from;
+  try {
+    for (; at < to; at++, row++) {
+      const given = events[at];
+      if (typeof given !== "object" || given === null) break;
+      const { user, item = "", event = "", time } = given;
+      if (typeof user !== "string" || typeof item !== "string" || typeof event !== "string") break;
+      const userLength = user.length;
+      const itemLength = item.length;
+      if (userLength > LONGEST_USUAL_NAME || itemLength > LONGEST_USUAL_NAME || !isUsualTime(time)) break;
+      if (strict && !isPlausible(time, lastPlausible)) break;
+      if ((strict || hasDetails) && !tookDetails(batch, row, given)) break;
+      times[row] = Math.floor(time);
+      eventCodes[row] = labels.codeOf(event);
+      userText += user;
+      itemText += item;
+      userEnd += userLength;
+      itemEnd += itemLength;
+      userCodes[row] = userLength === 0 ? 0 : userCount++;
+      itemCodes[row] = itemLength === 0 ? 0 : itemCount++;
+      userEnds[userCount] = userEnd;
+      itemEnds[itemCount] = itemEnd;
+    }
+  } finally {
+    // An event's getter may throw.
+    batch.size = row;
+    users.pushJoined(userText, userCount - users.count);
+    items.pushJoined(itemText, itemCount - items.count);
+  }
+  return at;
+}
