@@ -1,7 +1,7 @@
 // Puts a handler on a port, for the readers who may reach it.
 
 import { lookup } from "node:dns/promises";
-import type { Server } from "node:http";
+import type { RequestListener, Server } from "node:http";
 import { isIP } from "node:net";
 import { checkExposure } from "../node/server/access.js";
 import type { Network } from "./dashboard-options.js";
@@ -23,9 +23,13 @@ function isOurs(host: string, { bind, allowedHosts }: Network): boolean {
 }
 
 export function listenForReaders(handle: Handler, address: string, network: Network): Promise<Server> {
-  const guarded: Handler = async (request) =>
-    isOurs(request.headers.get("host") ?? "", network)
-      ? handle(request)
-      : new Response("The dashboard does not answer to this name. See --allow-host.\n", { status: 403 });
-  return listenForHttp(guarded, address, network.port, "--port");
+  const guard =
+    (next: RequestListener): RequestListener =>
+    (incoming, outgoing) => {
+      if (isOurs(incoming.headersDistinct.host?.join() ?? "", network)) return next(incoming, outgoing);
+      outgoing
+        .writeHead(403, { "content-type": "text/plain;charset=UTF-8" })
+        .end("The dashboard does not answer to this name. See --allow-host.\n");
+    };
+  return listenForHttp(handle, address, network.port, "--port", guard);
 }

@@ -1,53 +1,50 @@
 // Puts a function from a `Request` to a `Response` on a port.
 
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server } from "node:http";
+import { createServer, type RequestListener, type Server } from "node:http";
+import { getRequestListener, RequestError } from "@hono/node-server";
 
 export type Handler = (request: Request) => Promise<Response>;
 
-function requestFrom(
-  { method, url, headersDistinct }: IncomingMessage,
-  body: AsyncIterable<Uint8Array>,
-): Request | undefined {
-  const headers = Object.entries(headersDistinct).map(([name, values = []]): [string, string] => [
-    name,
-    values.join(", "),
-  ]);
-  const init = { method, headers, ...(method !== "GET" && method !== "HEAD" && { body, duplex: "half" }) };
-  try {
-    return url?.startsWith("/") ? new Request(`http://localhost${url}`, init as RequestInit) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 const failure = (status: number, error: string): Response => Response.json({ error }, { status });
 
-function warnOf(cause: Error): Response {
-  process.emitWarning(cause);
+function responseTo(thrown: unknown): Response {
+  if (thrown instanceof RequestError) return failure(400, "The request cannot be read");
+  process.emitWarning(thrown as Error);
   return failure(500, "The server failed to answer");
 }
 
-/** `flag` is the one that chooses the port. */
+/** `flag` is the one that chooses the port. `guard` sees each request first, and may answer it in place of `handle`. */
 export async function listenForHttp(
   handle: Handler,
   address: string,
   port: number,
   flag: string,
+  guard: (next: RequestListener) => RequestListener = (next) => next,
 ): Promise<Server> {
-  const server = createServer(async (incoming, outgoing) => {
-    const body = incoming.iterator({ destroyOnReturn: false });
-    const request = requestFrom(incoming, body);
-    const response = request
-      ? await handle(request).catch(warnOf)
-      : failure(400, "The request cannot be read");
-    outgoing
-      .writeHead(response.status, Object.fromEntries(response.headers))
-      .end(Buffer.from(await response.arrayBuffer()));
-    // A client that is still sending would see a broken connection in place of the refusal, and try again.
-    await body.return?.().catch(() => {});
-    incoming.resume();
-  });
+  const listener = getRequestListener(
+    (request, { incoming }) => {
+      // Only a proxy is sent a whole URL, and the standard `Request` has no TRACE.
+      if (!incoming.url?.startsWith("/") || incoming.method === "TRACE")
+        throw new RequestError("not for this server");
+      return handle(request);
+    },
+    {
+      errorHandler: responseTo,
+      // This stands in for the Host header, which HTTP/1.0 may leave out.
+      hostname: "localhost",
+      overrideGlobalObjects: false,
+      // The library would close the connection half a second after a refusal. A client that is still sending would then
+      // see a broken connection in place of the refusal, and try again. So the rest of the body is read and dropped below.
+      autoCleanupIncoming: false,
+    },
+  );
+  const server = createServer(
+    guard(async (incoming, outgoing) => {
+      await listener(incoming, outgoing);
+      incoming.removeAllListeners("data").resume();
+    }),
+  );
   await once(server.listen(port, address), "listening").catch((cause: NodeJS.ErrnoException) => {
     if (cause.code !== "EADDRINUSE") throw cause;
     throw new Error(`port ${port} on ${address} is already in use: choose another with ${flag}`, { cause });
