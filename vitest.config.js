@@ -1,27 +1,45 @@
+import { relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { INNER_ENTRIES, PUBLIC_ENTRIES } from "./scripts/entries.js";
 
 const local = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-/** Gives src/ one of the cores in build/. What tests import from dist/ keeps its own, whose names are shortened. */
-const withCore = (file) => ({
-  name: "core",
+/** The checked core adds the invariant checkers and an allocator that can be told to fail. */
+const checkedCore = {
+  name: "checked-core",
   enforce: "pre",
-  resolveId: (id, importer) =>
-    id === "#wasm" && !importer.startsWith(local("dist")) ? local(file) : undefined,
-});
+  resolveId: (id) => (id === "#wasm" ? local("build/checked.js") : undefined),
+};
+
+/** Gives a test the built file wherever it imports an entry from src/. */
+const builtPackage = {
+  name: "built-package",
+  enforce: "pre",
+  resolveId(id, importer) {
+    if (!importer || relative(local("test"), importer).startsWith(`..${sep}`)) return undefined;
+    const name = /\/src\/(.+)\.js$/.exec(id)?.[1];
+    return [...PUBLIC_ENTRIES, ...INNER_ENTRIES].includes(name) ? local(`dist/${name}.js`) : undefined;
+  },
+};
+
+/** Node itself loads dist/, as it does for a user. */
+const server = { deps: { external: [/\/dist\/.*\.js$/] } };
 
 /** These start servers or take gigabytes, so their files run one at a time. */
-const onReleasedCore = (name) => ({
-  plugins: [withCore("build/released.js")],
-  test: {
-    name,
-    include: [`test/${name}/*.test.ts`],
-    testTimeout: 600_000,
-    hookTimeout: 300_000,
-    fileParallelism: false,
-  },
+const onReleasedCore = (name, include = [`test/${name}/*.test.ts`]) => ({
+  test: { name, include, server, testTimeout: 600_000, hookTimeout: 300_000, fileParallelism: false },
 });
+
+/** These run on src/ in the other projects, and a second time on dist/. */
+const ALSO_ON_BUILT = [
+  "cases/recorded",
+  "client/lite",
+  "server/*",
+  "interop/differential",
+  "interop/scripts-differential",
+  "interop/server-*",
+].map((name) => `test/${name}.test.ts`);
 
 /** These try every point of failure or very many inputs, or start many processes, which takes too long for `npm test`. */
 const EXHAUSTIVE = [
@@ -42,10 +60,9 @@ const EXHAUSTIVE = [
   "server/limits",
 ].map((name) => `test/${name}.test.ts`);
 
-/** The checked core adds the invariant checkers and an allocator that can be told to fail. */
 const onCheckedCore = (name, files) => ({
-  plugins: [withCore("build/checked.js")],
-  test: { name, testTimeout: 120_000, ...files },
+  plugins: [checkedCore],
+  test: { name, server, testTimeout: 120_000, ...files },
 });
 
 export default defineConfig({
@@ -53,10 +70,11 @@ export default defineConfig({
     projects: [
       onCheckedCore("unit", {
         include: ["test/**/*.test.ts"],
-        exclude: ["test/interop/**", "test/runtimes/**", "test/large/**", ...EXHAUSTIVE],
+        exclude: ["test/interop/**", "test/runtimes/**", "test/large/**", "test/built/**", ...EXHAUSTIVE],
       }),
       onCheckedCore("exhaustive", { include: EXHAUSTIVE }),
       onReleasedCore("interop"),
+      { ...onReleasedCore("built", ["test/built/*.test.ts", ...ALSO_ON_BUILT]), plugins: [builtPackage] },
       onReleasedCore("runtimes"),
       onReleasedCore("large"),
     ],

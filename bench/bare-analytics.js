@@ -1,10 +1,11 @@
 // A bare prototype of `trackAll` with bitmaps: a day at a time, by direct calls of the core, with no checks, counters,
 // presence or feed. It takes ASCII events that are in order, in UTC.
+
+import { growAhead } from "../build/modules/wasm/growth.js";
+import { CHUNKED_STRING, HASH, SORTED_SET } from "../build/modules/wasm/layout.js";
+import { Column } from "../build/modules/wasm/values/column.js";
 import { engineOf } from "../dist/client/internals.js";
 import { Tally } from "../dist/index.js";
-import { growAhead } from "../dist/wasm/growth.js";
-import { CHUNKED_STRING, HASH, SORTED_SET } from "../dist/wasm/layout.js";
-import { Column } from "../dist/wasm/values/column.js";
 import { Bare } from "./bare.js";
 
 const DAY = 86_400_000;

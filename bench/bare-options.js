@@ -1,18 +1,18 @@
 // A bare prototype of what two dimensions, values and hours add to `trackAll`: the same cells, written by direct calls
 // of the core. Work that a plain namespace does too is off its clock. It checks nothing, and takes ASCII text in UTC.
-import { binOf } from "../dist/analytics/histogram.js";
-import { EMBEDDED_BATCH } from "../dist/analytics/recording/batch-limits.js";
-import { endOfBatch } from "../dist/analytics/recording/long-array.js";
-import { NameColumn } from "../dist/analytics/recording/name-column.js";
-import { splitRows } from "../dist/analytics/recording/splitting.js";
-import { suitsRoll } from "../dist/analytics/records.js";
+import { binOf } from "../build/modules/analytics/histogram.js";
+import { EMBEDDED_BATCH } from "../build/modules/analytics/recording/batch-limits.js";
+import { endOfBatch } from "../build/modules/analytics/recording/long-array.js";
+import { NameColumn } from "../build/modules/analytics/recording/name-column.js";
+import { splitRows } from "../build/modules/analytics/recording/splitting.js";
+import { suitsRoll } from "../build/modules/analytics/records.js";
+import { kernelsOf } from "../build/modules/wasm/analytics-kernels.js";
+import { growAhead } from "../build/modules/wasm/growth.js";
+import { CHUNKED_STRING, HASH } from "../build/modules/wasm/layout.js";
+import { rootOf } from "../build/modules/wasm/records.js";
+import { Column } from "../build/modules/wasm/values/column.js";
 import { engineOf } from "../dist/client/internals.js";
 import { Tally } from "../dist/index.js";
-import { kernelsOf } from "../dist/wasm/analytics-kernels.js";
-import { growAhead } from "../dist/wasm/growth.js";
-import { CHUNKED_STRING, HASH } from "../dist/wasm/layout.js";
-import { rootOf } from "../dist/wasm/records.js";
-import { Column } from "../dist/wasm/values/column.js";
 import { exportsOf } from "./core-exports.js";
 
 const HOUR = 3_600_000;

@@ -1,8 +1,8 @@
 // A bare prototype of the server, for redis-benchmark alone: SET, GET and INCR, from a socket's bytes straight to the core.
 // It takes each read to hold whole commands, and checks nothing.
 import { createServer } from "node:net";
-import { Core } from "../dist/wasm/core.js";
-import { rootOf } from "../dist/wasm/records.js";
+import { Core } from "../build/modules/wasm/core.js";
+import { rootOf } from "../build/modules/wasm/records.js";
 import { exportsOf } from "./core-exports.js";
 
 const core = new Core();

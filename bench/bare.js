@@ -1,7 +1,7 @@
 // Bare prototypes: each work as direct calls of the core, with no command, frame, type check, statistics or events.
 // A prototype bounds what any tuning of the layers can give. It takes ASCII text and keys that are there.
-import { writeAscii } from "../dist/ascii.js";
-import { listOf } from "../dist/shape.js";
+import { writeAscii } from "../build/modules/ascii.js";
+import { listOf } from "../build/modules/shape.js";
 import {
   AND,
   CHUNKED_STRING,
@@ -11,15 +11,15 @@ import {
   SORTED_SET,
   STREAM,
   TABLE_SET,
-} from "../dist/wasm/layout.js";
-import { rootOf } from "../dist/wasm/records.js";
-import { readNames } from "../dist/wasm/runs.js";
-import { Bitmap, combineBitsets } from "../dist/wasm/values/bitset.js";
-import { SetValue } from "../dist/wasm/values/set.js";
-import { countSets } from "../dist/wasm/values/set-algebra.js";
-import { StreamValue } from "../dist/wasm/values/stream.js";
-import { append } from "../dist/wasm/values/stream-entries.js";
-import { idText } from "../dist/wasm/values/stream-id.js";
+} from "../build/modules/wasm/layout.js";
+import { rootOf } from "../build/modules/wasm/records.js";
+import { readNames } from "../build/modules/wasm/runs.js";
+import { Bitmap, combineBitsets } from "../build/modules/wasm/values/bitset.js";
+import { SetValue } from "../build/modules/wasm/values/set.js";
+import { countSets } from "../build/modules/wasm/values/set-algebra.js";
+import { StreamValue } from "../build/modules/wasm/values/stream.js";
+import { append } from "../build/modules/wasm/values/stream-entries.js";
+import { idText } from "../build/modules/wasm/values/stream-id.js";
 import { exportsOf } from "./core-exports.js";
 
 function stage({ view }, text, at) {

@@ -1,6 +1,7 @@
 // Times one work on tallykv. It has no Node in it, since the Chromium suite runs it too.
+
+import { findString } from "../build/modules/families/strings/type.js";
 import { engineOf } from "../dist/client/internals.js";
-import { findString } from "../dist/families/strings/type.js";
 import { Tally } from "../dist/index.js";
 import { median } from "./timing.js";
 

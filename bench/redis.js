@@ -1,6 +1,6 @@
 import { createConnection } from "node:net";
 import { Redis } from "ioredis";
-import { RespWriter } from "../dist/resp/writer.js";
+import { RespWriter } from "../build/modules/resp/writer.js";
 import { inBatches, numbered } from "./data.js";
 import { timeOnce } from "./timing.js";
 

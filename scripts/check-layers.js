@@ -7,6 +7,7 @@ const LAYERS = [
   ...[
     "cli",
     "node",
+    "lite.ts",
     "web",
     "http",
     "dashboard",

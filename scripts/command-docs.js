@@ -2,9 +2,8 @@
 // doc comments.
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { commandTable } from "../dist/families/index.js";
-import { WRITE } from "../dist/kernel/command.js";
-import { SHORT_NAMES } from "./short-names.js";
+import { commandTable } from "../build/modules/families/index.js";
+import { WRITE } from "../build/modules/kernel/command.js";
 import { readFamilies } from "./typed-methods.js";
 
 export const PAGE = fileURLToPath(new URL("../docs/commands.md", import.meta.url));
@@ -14,8 +13,7 @@ const MARKER = "<!-- `npm run docs` generates everything below this line. -->\n"
 const row = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 
 function notesOn({ flags, variadic }) {
-  const takesObject = variadic?.[SHORT_NAMES.takesObject ?? "takesObject"];
-  const notes = [flags & WRITE && "writes", variadic && "array", takesObject && "object"];
+  const notes = [flags & WRITE && "writes", variadic && "array", variadic?.takesObject && "object"];
   return notes.filter(Boolean).join(", ");
 }
 

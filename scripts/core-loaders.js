@@ -32,11 +32,6 @@ function assemble(parts) {
   return module.emitBinary();
 }
 
-export function renameExports(bytes, newNames) {
-  const rename = (part) => part.replace(/(?<=^\(export ")\w+/, (name) => newNames[name] ?? name);
-  return assemble(partsOf(bytes, () => true).map(rename));
-}
-
 /**
  * Cuts the core in two, so that only programs with analytics carry its kernels. Their part has its own copy of any
  * code that it shares with the main part, and takes that part's memory and variables.

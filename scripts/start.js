@@ -1,6 +1,6 @@
 // `npm start -- FILE ...` is `tallykv report FILE ...`; with no file, it reports on the generated sample.
 import { parseArgs } from "node:util";
-import { FLAGS } from "../dist/cli/report-options.js";
+import { FLAGS } from "../build/modules/cli/report-options.js";
 
 // npm runs scripts in the package's root, and file names are relative to where it was typed.
 process.chdir(process.env.INIT_CWD ?? ".");

@@ -1,5 +1,5 @@
 // The console's log and prompt.
-import { button, h } from "../../dist/dashboard/page/dom.js";
+import { button, h } from "../../src/dashboard/page/dom.js";
 
 const FOLD_LINES = 12;
 const FOLD_CHARACTERS = 1000;

@@ -1,5 +1,5 @@
 // The files of a drop, with those in and below its folders.
-import { dataIn } from "../../dist/report/folders.js";
+import { dataIn } from "../../src/report/folders.js";
 
 /** A reader gives a folder's entries a few at a time. */
 async function entriesIn(folder) {

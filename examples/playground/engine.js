@@ -1,4 +1,4 @@
-import { Unreachable } from "../../dist/dashboard/protocol.js";
+import { Unreachable } from "../../src/dashboard/protocol.js";
 
 /** A worker with one load in it. Stopping it ends the load at once and frees its memory. */
 export class Engine {

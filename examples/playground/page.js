@@ -1,6 +1,6 @@
 // Takes files, has a worker load them, and shows the dashboard of the last load that succeeded.
-import { SHOP_COLUMNS } from "../../dist/dashboard/files/sample.js";
-import { Dashboard } from "../../dist/dashboard/page/dashboard.js";
+import { SHOP_COLUMNS } from "../../src/dashboard/files/sample.js";
+import { Dashboard } from "../../src/dashboard/page/dashboard.js";
 import { startConsole } from "./console.js";
 import { droppedFiles } from "./drop.js";
 import { Engine } from "./engine.js";

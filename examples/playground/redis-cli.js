@@ -1,10 +1,10 @@
 // Runs a typed line on an engine, and gives what redis-cli would print in a terminal.
-import { toBinaryString, toBytes, toText } from "../../dist/bytes.js";
-import { engineOf } from "../../dist/client/internals.js";
-import { Session } from "../../dist/kernel/session.js";
-import { ReplyError } from "../../dist/reply-error.js";
-import { splitInline } from "../../dist/resp/inline.js";
-import { RespWriter } from "../../dist/resp/writer.js";
+import { toBinaryString, toBytes, toText } from "../../src/bytes.js";
+import { engineOf } from "../../src/client/internals.js";
+import { Session } from "../../src/kernel/session.js";
+import { ReplyError } from "../../src/reply-error.js";
+import { splitInline } from "../../src/resp/inline.js";
+import { RespWriter } from "../../src/resp/writer.js";
 
 /** A page cannot show much more, however large the value is. */
 const MAX_REPLY_BYTES = 2 ** 18;

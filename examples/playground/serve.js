@@ -10,8 +10,8 @@ const bundler = await context({
   format: "esm",
   outdir: "bundle",
   write: false,
-  // The root tsconfig.json points #wasm at its type declarations.
-  tsconfigRaw: {},
+  // The root tsconfig.json points #wasm at its type declarations, so only the option that src/ needs is given.
+  tsconfigRaw: { compilerOptions: { useDefineForClassFields: false } },
 });
 const wanted = process.env.PORT === undefined ? {} : { port: Number(process.env.PORT) };
 const { port } = await bundler.serve({ host: "127.0.0.1", servedir: here, ...wanted });

@@ -1,5 +1,5 @@
 // "Columns and dates": the form, and the choices that it stands for.
-import { h, picker, redraw } from "../../dist/dashboard/page/dom.js";
+import { h, picker, redraw } from "../../src/dashboard/page/dom.js";
 
 const ROLES = { user: "User", time: "Time", event: "Event name", item: "Item" };
 export const DATE_ORDERS = { dmy: "day, month, year", mdy: "month, day, year", ymd: "year, month, day" };

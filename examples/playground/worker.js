@@ -1,12 +1,13 @@
 // Holds the engine: loads events into it, then answers the dashboard and the console.
-import { Tally } from "tallykv";
-import { parseDay } from "../../dist/analytics/days.js";
-import { answer } from "../../dist/dashboard/answers.js";
-import { loadSubject } from "../../dist/dashboard/files/load.js";
-import { shop } from "../../dist/dashboard/files/sample.js";
-import { parseQuestion } from "../../dist/dashboard/question.js";
-import { sourceOf } from "../../dist/report/blob-source.js";
-import { inspectSource } from "../../dist/report/inspect.js";
+
+import { parseDay } from "../../src/analytics/days.js";
+import { answer } from "../../src/dashboard/answers.js";
+import { loadSubject } from "../../src/dashboard/files/load.js";
+import { shop } from "../../src/dashboard/files/sample.js";
+import { parseQuestion } from "../../src/dashboard/question.js";
+import { Tally } from "../../src/index.js";
+import { sourceOf } from "../../src/report/blob-source.js";
+import { inspectSource } from "../../src/report/inspect.js";
 import { redisCli } from "./redis-cli.js";
 
 const HINTS = {

@@ -1,6 +1,6 @@
 // For the report: what the same users would count and cost under each way of counting.
 
-import { Tally } from "../client/tally.js";
+import { Tally } from "../client/lite-tally.js";
 import { findHash } from "../families/hashes/type.js";
 import { HashValue } from "../wasm/values/hash.js";
 import { abandon, spillDictionary } from "../wasm/values/summaries.js";

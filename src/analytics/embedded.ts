@@ -4,7 +4,6 @@ import { toBytes } from "../bytes.js";
 import type { Caller } from "../client/caller.js";
 import { type Client, callerOf } from "../client/client.js";
 import { present } from "../client/replies.js";
-import type { Tally } from "../client/tally.js";
 import { reentered } from "../errors.js";
 import { findString } from "../families/strings/type.js";
 import type { Command as KernelCommand } from "../kernel/command.js";
@@ -27,7 +26,7 @@ export class Embedded implements Port {
   readonly #calling = this.#command(0);
   readonly #callingToRead = this.#command(PURE);
 
-  constructor(client: Client | Tally) {
+  constructor(client: object) {
     this.#caller = callerOf(client as Client);
   }
 

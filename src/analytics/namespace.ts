@@ -1,5 +1,5 @@
 import { toBytes, toText } from "../bytes.js";
-import { Tally } from "../client/tally.js";
+import { Tally } from "../client/lite-tally.js";
 import { findString } from "../families/strings/type.js";
 import type { Database } from "../kernel/database.js";
 import { type Bucket, clockBucket, type Grain, startOfName } from "./buckets.js";

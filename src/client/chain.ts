@@ -17,10 +17,11 @@ export class CommandChain {
     this.#asBytes = asBytes;
   }
 
-  static install(commands: readonly Command[]): void {
+  /** Gives a subclass a method for each of these commands that can be queued. */
+  static install(prototype: CommandChain, commands: readonly Command[]): void {
     const queued = commands.filter(({ flags }) => !(flags & UNQUEUED));
     installMethods(
-      CommandChain.prototype,
+      prototype,
       queued,
       (command) =>
         function method(this: CommandChain, ...args: unknown[]) {

@@ -1,12 +1,12 @@
 import type { Command } from "../kernel/command.js";
 import { type Caller, SHORT_CALL, shortCountsOf } from "./caller.js";
-import { CommandChain } from "./chain.js";
+import type { CommandChain } from "./chain.js";
 import { blameCaller, installMethods } from "./methods.js";
 
 export let callerOf: (client: Client) => Caller;
 
 /** A method for each command. The types of the methods are in each family's folder. */
-export class Client {
+export abstract class Client {
   readonly #caller: Caller;
   readonly #asBytes: boolean;
   #bytes: Client | undefined;
@@ -20,10 +20,9 @@ export class Client {
     callerOf = (client) => client.#caller;
   }
 
-  /** Gives every client and every chain a method for each of these. */
-  static install(commands: readonly Command[]): void {
-    CommandChain.install(commands);
-    installMethods(Client.prototype, commands, (command) => {
+  /** Gives a subclass a method for each of these commands. */
+  static install(prototype: Client, commands: readonly Command[]): void {
+    installMethods(prototype, commands, (command) => {
       // V8 inlines a method where it is called, and then works out most checks once. It does so only while the way up to
       // `Engine.execute` is under about 750 bytes of bytecode.
       const shortCounts = shortCountsOf(command);
@@ -46,7 +45,7 @@ export class Client {
   }
 
   get bytes(): Client {
-    this.#bytes ??= this.#asBytes ? this : new Client(this.#caller, true);
+    this.#bytes ??= this.#asBytes ? this : this.createView(this.#caller, true);
     return this.#bytes;
   }
 
@@ -59,8 +58,12 @@ export class Client {
   }
 
   multi(): CommandChain {
-    return new CommandChain(this.#caller, this.#asBytes);
+    return this.createChain(this.#caller, this.#asBytes);
   }
+
+  protected abstract createView(caller: Caller, asBytes: boolean): Client;
+
+  protected abstract createChain(caller: Caller, asBytes: boolean): CommandChain;
 
   #runLong(command: Command, ...given: unknown[]): unknown {
     return this.#caller.run(command, given, this.#asBytes);

@@ -2,10 +2,9 @@
 
 import type { Engine } from "../kernel/engine.js";
 import { Client, callerOf } from "./client.js";
-import type { Tally } from "./tally.js";
 
-/** It throws once the `Tally` is closed. */
-export function engineOf(db: Tally): Engine {
+/** The engine of either entry's `Tally`. It throws once that is closed. */
+export function engineOf(db: object): Engine {
   if (!(db instanceof Client)) throw new TypeError("Expected a Tally");
   return callerOf(db).session.engine;
 }

@@ -1,8 +1,7 @@
-import type { Command } from "../kernel/command.js";
 import { ReplyError } from "../reply-error.js";
 
 /** Gives a class a method for each command, unless it has one of that name already. */
-export function installMethods(
+export function installMethods<Command extends { readonly name: string }>(
   prototype: object,
   commands: readonly Command[],
   methodFor: (command: Command) => unknown,
@@ -15,6 +14,25 @@ export function installMethods(
       configurable: true,
     });
   }
+}
+
+/** Gives a class a method for each name that it lacks. The method leaves it to `call` to say why there is no such command. */
+export function installRefusals(
+  prototype: { call(name: string, ...args: unknown[]): unknown },
+  names: readonly string[],
+): void {
+  installMethods(
+    prototype,
+    names.map((name) => ({ name })),
+    ({ name }) =>
+      function method(this: typeof prototype): unknown {
+        try {
+          return this.call(name);
+        } catch (thrown) {
+          throw blameCaller(thrown, method);
+        }
+      },
+  );
 }
 
 /** Starts an error's stack at whoever called `method`. Our own frames would fill all ten that V8 keeps. */

@@ -10,7 +10,7 @@ import type { ListCommands } from "./lists/methods.js";
 import type { ScriptCommands } from "./scripts/methods.js";
 import type { ServerCommands } from "./server/methods.js";
 import type { SetCommands } from "./sets/methods.js";
-import type { Argument, Batch, Direct, Entries, Gives, Reply } from "./shared/method-types.js";
+import type { Argument, Batch, Entries, Gives, Queuing, Reply } from "./shared/method-types.js";
 import type { SortedSetCommands } from "./sorted-sets/methods.js";
 import type { StreamCommands } from "./streams/methods.js";
 import type { StringCommands } from "./strings/methods.js";
@@ -18,36 +18,70 @@ import type { StringCommands } from "./strings/methods.js";
 export type { SessionCommands } from "./sessions/methods.js";
 export type { Argument, Reply };
 
-export interface Commands<Text, Mode>
+/** The methods of the families in lite.ts. */
+export interface LiteCommands<Text, Mode>
   extends StringCommands<Text, Mode>,
     BitmapCommands<Mode>,
     HyperLogLogCommands<Text, Mode>,
     SetCommands<Text, Mode>,
     SortedSetCommands<Text, Mode>,
-    GeoCommands<Text, Mode>,
     HashCommands<Text, Mode>,
     ListCommands<Text, Mode>,
-    StreamCommands<Text, Mode>,
     KeyCommands<Text, Mode>,
-    ScriptCommands<Text, Mode>,
     ServerCommands<Text, Mode> {
   /** Runs any command by name, in either case, and gives the same reply as its method. */
   call(name: string | Uint8Array, ...args: (Argument | Batch | Entries)[]): Gives<Mode, Reply<Text>>;
 }
 
-export interface TextCommands extends Commands<string, Direct> {}
+export interface Commands<Text, Mode>
+  extends LiteCommands<Text, Mode>,
+    GeoCommands<Text, Mode>,
+    StreamCommands<Text, Mode>,
+    ScriptCommands<Text, Mode> {}
 
-/** Every method again, with strings as Uint8Array and maps as arrays of pairs. */
-export interface ByteCommands extends Commands<Uint8Array, Direct> {}
+/**
+ * The replies of commands that the types have not seen. Every chain's replies end with these, since a program may keep
+ * the chain in a variable and queue more in a loop.
+ */
+type Unseen<Text> = (Reply<Text> | ReplyError)[];
 
-/** A transaction being put together. A session's is `Chain<null>`, since a watched key can abort it. */
-export interface Chain<Aborted extends null = never> extends Commands<string, Chain<Aborted>> {
+/** Puts one more reply after those that are known, and before the unseen ones. */
+type Appended<Replies, Last, Known extends unknown[] = []> = Replies extends [infer First, ...infer Rest]
+  ? Appended<Rest, Last, [...Known, First]>
+  : Replies extends unknown[]
+    ? [...Known, Last | ReplyError, ...Replies]
+    : never;
+
+/** Narrows a loosely typed reply, such as XINFO's, so that a longer chain can always be assigned to a shorter one. */
+type AsReply<Text, Value> = Value extends Reply<Text> ? Value : Value & Reply<Text>;
+
+interface Transaction<Replies> {
   /** Runs the queued commands as one, and gives their replies; one that failed gives its error. */
-  exec(): (Reply | ReplyError)[] | Aborted;
+  exec(): Replies;
 }
 
-/** A `Chain` whose replies have strings as Uint8Array. */
-export interface ByteChain<Aborted extends null = never> extends Commands<Uint8Array, ByteChain<Aborted>> {
-  /** Runs the queued commands as one, and gives their replies; one that failed gives its error. */
-  exec(): (Reply<Uint8Array> | ReplyError)[] | Aborted;
+// TypeScript must never compare two chains method by method: each method gives a longer chain, so that would not end.
+// The `out` marks let it compare chains of one entry by their replies, and this key tells the entries' chains apart.
+declare const entry: unique symbol;
+
+/** A transaction being put together. A session's has null for `Aborted`, since a watched key can abort it. */
+export interface Chain<Text, Aborted = never, out Replies = Unseen<Text>>
+  extends Commands<Text, NextChain<Text, Aborted, Replies>>,
+    Transaction<Replies | Aborted> {
+  readonly [entry]?: "tallykv";
+}
+
+interface NextChain<Text, Aborted, out Replies> extends Queuing {
+  readonly chain: Chain<Text, Aborted, Appended<Replies, AsReply<Text, this["reply"]>>>;
+}
+
+/** A `Chain` with the methods of tallykv/lite. */
+export interface LiteChain<Text, Aborted = never, out Replies = Unseen<Text>>
+  extends LiteCommands<Text, NextLiteChain<Text, Aborted, Replies>>,
+    Transaction<Replies | Aborted> {
+  readonly [entry]?: "tallykv/lite";
+}
+
+interface NextLiteChain<Text, Aborted, out Replies> extends Queuing {
+  readonly chain: LiteChain<Text, Aborted, Appended<Replies, AsReply<Text, this["reply"]>>>;
 }

@@ -15,8 +15,18 @@ const ABSENT =
   client\\|(no-evict|no-touch|(un)?pause)
   command\\|getkeysandflags config\\|rewrite memory\\|(doctor|malloc-stats|purge|stats)`);
 
+/** The commands that the main entry has and tallykv/lite lacks. */
+export const ONLY_IN_FULL = `geoadd geodist geohash geopos georadius georadius_ro georadiusbymember
+  georadiusbymember_ro geosearch geosearchstore
+  xack xackdel xadd xautoclaim xcfgset xclaim xdel xdelex xgroup xidmprecord xinfo xlen xnack xpending xrange xread
+  xreadgroup xrevrange xsetid xtrim
+  eval eval_ro evalsha evalsha_ro fcall fcall_ro function script`.split(/\s+/);
+
+export const USE_FULL_ENTRY = 'use the full entry, "tallykv"';
+
 /** What follows Redis's own words for an unknown command. A subcommand's name is "client|pause". */
 export function whyAbsent(name: string): string | undefined {
+  if (ONLY_IN_FULL.includes(name.toLowerCase())) return `tallykv/lite lacks this command: ${USE_FULL_ENTRY}`;
   if (FOR_CONNECTIONS.test(name)) return "tallykv has this command only on a connection to its server";
   return ABSENT.test(name) ? "tallykv does not have this Redis command" : undefined;
 }

@@ -1,5 +1,6 @@
 import { type Bulk, toBinaryString, toText } from "../bytes.js";
 import { error } from "../errors.js";
+import { USE_FULL_ENTRY } from "../kernel/absent.js";
 import type { Database } from "../kernel/database.js";
 import type { Engine } from "../kernel/engine.js";
 import type { Int64 } from "../numbers/int64.js";
@@ -10,10 +11,11 @@ import {
   Malformed,
   NEWEST_REDIS_VERSION,
   Opcode,
+  STREAM_TYPES,
   VALKEY_VERSION,
 } from "../rdb/format.js";
 import { CutShort, Reader } from "../rdb/reader.js";
-import type { Skipped } from "../rdb/skipped.js";
+import { describeSkipped, type Skipped } from "../rdb/skipped.js";
 import { ReplyError } from "../reply-error.js";
 import type { Cell } from "../wasm/records.js";
 import type { Value } from "../wasm/values/value.js";
@@ -22,6 +24,10 @@ const HEADER_BYTES = 9;
 const HEADER = /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/;
 
 const twice = (): Malformed => new Malformed("a key is there twice");
+
+/** Whether this RDB type is a stream and the engine is tallykv/lite's. It cannot even step over one. */
+export const lacksStream = ({ types }: Engine, type: number): boolean =>
+  !types.savedAs(type) && STREAM_TYPES.includes(type);
 
 /** Gives a draft, or undefined for an empty collection. */
 export function readValue(
@@ -167,6 +173,10 @@ export class Loader {
   private readKey(type: number): void {
     const { engine, reader, database, deadline } = this;
     const key = reader.string();
+    if (lacksStream(engine, type)) {
+      const stream = describeSkipped({ type: "stream", key: toText(key), database: database.index });
+      throw new Error(`tallykv/lite cannot hold ${stream}: ${USE_FULL_ENTRY}`);
+    }
     const isWanted = deadline === undefined || this.keepExpired || deadline >= engine.clock.now();
     const foreign = skipForeignValue(reader, type);
     if (foreign) {

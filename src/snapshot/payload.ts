@@ -2,6 +2,7 @@
 
 import type { Bulk } from "../bytes.js";
 import { error } from "../errors.js";
+import { USE_FULL_ENTRY } from "../kernel/absent.js";
 import type { Engine } from "../kernel/engine.js";
 import { CHECKSUM_BYTES, endsInChecksum } from "../rdb/crc64.js";
 import { skipForeignValue } from "../rdb/foreign.js";
@@ -19,7 +20,7 @@ import { concatenate, Writer } from "../rdb/writer.js";
 import { runToEnd } from "../steps.js";
 import type { Cell } from "../wasm/records.js";
 import type { Value } from "../wasm/values/value.js";
-import { readValue } from "./load.js";
+import { lacksStream, readValue } from "./load.js";
 
 const FOOTER_BYTES = 2 + CHECKSUM_BYTES;
 
@@ -71,6 +72,8 @@ export function readPayload(engine: Engine, payload: Uint8Array): Value {
   let foreign: Skipped | undefined;
   try {
     const type = reader.byte();
+    if (lacksStream(engine, type))
+      throw error(`tallykv/lite cannot hold the stream in this payload: ${USE_FULL_ENTRY}`);
     foreign = skipForeignValue(reader, type);
     const draft = foreign ? undefined : readValue(engine, reader, type, version);
     if (draft) return draft;

@@ -1,6 +1,7 @@
 // A whole engine as the bytes of an RDB file.
 
 import { isBytes, toBytes } from "../bytes.js";
+import { USE_FULL_ENTRY } from "../kernel/absent.js";
 import type { Database } from "../kernel/database.js";
 import type { Engine } from "../kernel/engine.js";
 import { writeName } from "../kernel/value-type.js";
@@ -125,12 +126,16 @@ export function snapshotBytes(engine: Engine): Uint8Array {
   return concatenate(chunks);
 }
 
-function report(skipped: readonly Skipped[], onSkip: OnSkip | undefined): void {
+function report({ code }: Engine, skipped: readonly Skipped[], onSkip: OnSkip | undefined): void {
   if (onSkip) {
     for (const each of skipped) onSkip(each);
   } else if (skipped.length > 0) {
     const named = skipped.slice(0, MOST_NAMED).map(describeSkipped);
     if (skipped.length > MOST_NAMED) named.push(`${skipped.length - MOST_NAMED} more`);
+    // Only tallykv/lite keeps no code.
+    if (!code && skipped.some(({ type }) => type === "function")) {
+      throw new Error(`tallykv/lite cannot hold ${named.join(" or ")}. For functions, ${USE_FULL_ENTRY}`);
+    }
     throw new Error(
       `tallykv cannot hold ${named.join(" or ")}. To load the rest, give onSkip (in tallykv serve, --skip-unsupported)`,
     );
@@ -149,7 +154,7 @@ export function loadSnapshot(engine: Engine, bytes: Uint8Array, options: LoadOpt
     const length = engine.maintain(() => loader.run(), true);
     // Only now, when the checksum has shown that these are not damage.
     loader.loadCode();
-    report(loader.skipped, options.onSkip);
+    report(engine, loader.skipped, options.onSkip);
     return { length, aux: loader.aux };
   } catch (thrown) {
     engine.clear();

@@ -1,5 +1,4 @@
 import { engineOf } from "../client/internals.js";
-import type { Tally } from "../client/tally.js";
 import { readHeader, writeParts } from "./format.js";
 import { SnapshotParts } from "./parts.js";
 import type { TallyStorage } from "./storage.js";
@@ -17,7 +16,7 @@ export class Saver {
   private waiting: Promise<void> | undefined = undefined;
 
   constructor(
-    private readonly db: Tally,
+    private readonly db: object,
     private readonly storage: TallyStorage,
     private revision: string | undefined,
   ) {

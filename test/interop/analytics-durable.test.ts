@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { SHORT_NAMES } from "../../scripts/short-names.js";
 import { Analytics } from "../../src/analytics/index.js";
 import { Tally } from "../../src/index.js";
 import { LogWriter } from "../../src/node/durable/log-writer.js";
@@ -101,7 +100,7 @@ const editor = (dir, fixed, kind, args, groups) => `
   const options = { ...${JSON.stringify(fixed)}, now: () => ${NOW} };
   const store = await open(${JSON.stringify(dir)}, { appendfsync: "always", now: options.now });
   let left = ${groups};
-  engineOf(store).${SHORT_NAMES.feed}.listen(() => --left === 0 && process.kill(process.pid, "SIGKILL"));
+  engineOf(store).feed.listen(() => --left === 0 && process.kill(process.pid, "SIGKILL"));
   const args = ${JSON.stringify(args)};
   const apart = () => new Analytics({ ...options, store: Tally.fromSnapshot(readFileSync(args[0]), { now: options.now }) });
   await new Analytics({ ...options, store }).${kind}(...${kind === "merge" ? "[apart()]" : "args"});

@@ -1,8 +1,7 @@
 // TALLYKV_COMMANDS and TALLYKV_SEED choose another run.
 import { afterAll, expect, test } from "vitest";
-import { Tally as BuiltTally } from "../../dist/index.js";
-import { serve } from "../../dist/node/index.js";
 import { Tally } from "../../src/index.js";
+import { serve } from "../../src/node/index.js";
 import { startReference } from "../support/cases.js";
 import { inProcess } from "../support/differential/in-process.js";
 import { compare } from "../support/differential/run.js";
@@ -26,15 +25,11 @@ test("random commands get Redis's replies and leave its state", { timeout }, asy
   await expectNoDifference(inProcess(new Tally()), 3, seed);
 });
 
-test.each([2, 3])(
-  "so they do from the built package, over the socket, in RESP%i",
-  { timeout },
-  async (protocol) => {
-    const served = await serve(new BuiltTally(), { port: 0, host: "127.0.0.1" });
-    try {
-      await expectNoDifference(() => connectRaw(served.port, protocol), protocol, seed + 1000 * protocol);
-    } finally {
-      await served.close();
-    }
-  },
-);
+test.each([2, 3])("so they do over the socket, in RESP%i", { timeout }, async (protocol) => {
+  const served = await serve(new Tally(), { port: 0, host: "127.0.0.1" });
+  try {
+    await expectNoDifference(() => connectRaw(served.port, protocol), protocol, seed + 1000 * protocol);
+  } finally {
+    await served.close();
+  }
+});

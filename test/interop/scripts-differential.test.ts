@@ -1,7 +1,7 @@
 // TALLYKV_SCRIPTS and TALLYKV_SEED choose another run.
 import { afterAll, expect, test } from "vitest";
-import { Tally } from "../../dist/index.js";
-import { serve } from "../../dist/node/index.js";
+import { Tally } from "../../src/index.js";
+import { serve } from "../../src/node/index.js";
 import { startReference } from "../support/cases.js";
 import { Dice } from "../support/random/dice.js";
 import { kinds } from "../support/random/lua.js";

@@ -1,8 +1,8 @@
 // The playground's console against what real redis-cli prints for real Redis.
 import { execFileSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
-import { Tally } from "../../dist/index.js";
 import { redisCli } from "../../examples/playground/redis-cli.js";
+import { Tally } from "../../src/index.js";
 import { program, startServer } from "../support/real-server.js";
 
 const EVERY_BYTE = Array.from({ length: 256 }, (_, byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join(

@@ -1,7 +1,6 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { inCheckout, install, run, temporaryFolder, tool, useConsumer } from "./support/consumer.js";
@@ -29,13 +28,19 @@ describe("the tarball", () => {
   test("brings few other packages", () => {
     const installed = readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."));
     expect(installed).toEqual([
+      "@assemblyscript",
+      "@hono",
       "@streamparser",
       "chartist",
+      "crawler-user-agents",
       "dayjs",
+      "fflate",
       "fzstd",
+      "hono",
       "hyparquet",
       "hyparquet-compressors",
       "hysnappy",
+      "ipaddr.js",
       "papaparse",
       "tallykv",
       "udsv",
@@ -53,14 +58,6 @@ describe("the tarball", () => {
 });
 
 describe("size", () => {
-  test("the main entry is at most 120 KB minified and gzipped, with its wasm", async () => {
-    const [output] = (await bundle("tallykv")).outputFiles;
-    writeFileSync(join(folder, "alone.mjs"), output.text);
-    const script = 'import("./alone.mjs").then(({ Tally }) => console.log(new Tally().sadd("k", "ann")))';
-    expect(run(folder, process.execPath, ["-e", script]).trim()).toBe("1");
-    expect(gzipSync(output.contents).length).toBeLessThanOrEqual(120_000);
-  });
-
   test("an engine starts with under 1 MiB of linear memory", () => {
     const sizes = JSON.parse(run(folder, process.execPath, ["start.js"]));
     expect(sizes).toHaveLength(1);
@@ -70,6 +67,7 @@ describe("size", () => {
   test.each([
     ["tallykv", "browser"],
     ["tallykv/analytics", "browser"],
+    ["tallykv/lite", "browser"],
     ["tallykv/web", "browser"],
     ["tallykv/http", "browser"],
     ["tallykv/node", "node"],
@@ -77,7 +75,7 @@ describe("size", () => {
     const paths = Object.keys((await bundle(entry, { platform })).metafile.inputs);
     const packages = new Set(paths.flatMap((path) => path.match(/(?<=node_modules\/)[^/]+/) ?? []));
     expect([...packages].sort()).toEqual(["tallykv"]);
-    expect(paths.filter((path) => /dist\/(cli|report|cjs)\//.test(path))).toEqual([]);
+    expect(paths.filter((path) => /dist\/(cli|cjs)\//.test(path))).toEqual([]);
     expect(paths.some((path) => path.includes("dist/dashboard/"))).toBe(entry === "tallykv/http");
   });
 

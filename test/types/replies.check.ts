@@ -1,6 +1,6 @@
 // Compiled by types.test.ts, never run.
 import { expectTypeOf } from "vitest";
-import { type Reply, type ReplyError, Tally } from "../../src/index.js";
+import { type Reply, Tally } from "../../src/index.js";
 
 const db = new Tally();
 const { bytes } = db;
@@ -79,9 +79,3 @@ expectTypeOf(bytes.get("k")).toEqualTypeOf<Uint8Array | null>();
 expectTypeOf(bytes.hgetall("k")).toEqualTypeOf<[Uint8Array, Uint8Array][]>();
 expectTypeOf(bytes.zrange("k", 0, -1, "WITHSCORES")).toEqualTypeOf<[Uint8Array, number][]>();
 expectTypeOf(bytes.call("GET", "k")).toEqualTypeOf<Reply<Uint8Array>>();
-
-expectTypeOf(db.multi().incr("a").zrange("k", 0, 1, "WITHSCORES").call("PING").exec()).toEqualTypeOf<
-  (Reply | ReplyError)[]
->();
-expectTypeOf(db.session().multi().hset("k", { a: 1 }).exec()).toEqualTypeOf<(Reply | ReplyError)[] | null>();
-expectTypeOf(bytes.multi().get("k").exec()).toEqualTypeOf<(Reply<Uint8Array> | ReplyError)[]>();

@@ -4,7 +4,7 @@
 // The token is a digest of the source's counts. When all is done, the first shard's hash says so while the others are
 // deleted, and is deleted last.
 
-import { Tally } from "../../client/tally.js";
+import { Tally } from "../../client/lite-tally.js";
 import { EmbeddedKeys, EmbeddedWrite } from "../embedded-keys.js";
 import type { KeyWriter } from "../key-writer.js";
 import type { ShardKeys } from "../keys.js";

@@ -1,7 +1,7 @@
 // A server that takes no writes cannot hold a question's scratch keys. Its keys are then copied into a private
 // engine, and the question is asked there.
 
-import { Tally } from "../../client/tally.js";
+import { Tally } from "../../client/lite-tally.js";
 import { Embedded } from "../embedded.js";
 
 const refusesWrites = (error: unknown): boolean => /^(READONLY|OOM) /.test(Object(error).message);

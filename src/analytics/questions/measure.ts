@@ -1,4 +1,4 @@
-import type { Tally } from "../../client/tally.js";
+import type { Tally } from "../../client/lite-tally.js";
 import type { Embedded } from "../embedded.js";
 import type { ShardKeys } from "../keys.js";
 import type { Namespace } from "../namespace.js";

@@ -1,10 +1,17 @@
 // Every family's interface takes two parameters. `Text` is what a string in a reply becomes: string or
-// Uint8Array. `Mode` is `Direct`, or the chain that each method gives in place of its reply.
+// Uint8Array. `Mode` is `Direct`, or a `Queuing` where each method gives a chain in place of its reply.
 
 import type { ReplyError } from "../../reply-error.js";
 
 export type Direct = "direct";
-export type Gives<Mode, Value> = Mode extends Direct ? Value : Mode;
+
+/** A function of types: once `reply` is filled in, `chain` is the transaction with such a command queued. */
+export interface Queuing {
+  readonly reply: unknown;
+  readonly chain: unknown;
+}
+
+export type Gives<Mode, Value> = Mode extends Queuing ? (Mode & { readonly reply: Value })["chain"] : Value;
 
 /** A string stands for its UTF-8 bytes, and a number or bigint for its decimal text. */
 export type Argument = string | Uint8Array | number | bigint;

@@ -1,5 +1,4 @@
 import { engineOf } from "../../../src/client/internals.js";
-import { commandTable } from "../../../src/families/index.js";
 import { ReplyError } from "../../../src/index.js";
 import { Session } from "../../../src/kernel/session.js";
 import { formatDouble } from "../../../src/numbers/double.js";
@@ -36,7 +35,7 @@ function spell(result, shape) {
 /** A target with no server between: each connection is a session of `db`. */
 export function inProcess(db) {
   return () => {
-    const session = new Session(engineOf(db), commandTable);
+    const session = new Session(engineOf(db));
     function call([name, ...args]) {
       try {
         const command = session.resolve(name, args);

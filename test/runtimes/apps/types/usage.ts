@@ -1,6 +1,7 @@
 // Compiled as an ES module and as CommonJS, with no platform's types.
 import { ReplyError, Tally } from "tallykv";
 import { Analytics } from "tallykv/analytics";
+import { Tally as LiteTally } from "tallykv/lite";
 import { indexedDbStorage, open } from "tallykv/web";
 
 export async function use(): Promise<unknown[]> {
@@ -13,5 +14,9 @@ export async function use(): Promise<unknown[]> {
   const uniques: number = await new Analytics({ store: db }).uniques();
   const saved: { db: Tally; save(): Promise<void> } = await open(indexedDbStorage("name"), { maxmemory: 0 });
   const code: string = new ReplyError("ERR text").code;
-  return [added, top, bytes, text, uniques, saved, code];
+  const lite = new LiteTally();
+  const members: string[] | ReplyError = lite.multi().incr("n").smembers("visitors").exec()[1];
+  // @ts-expect-error: tallykv/lite has no streams
+  lite.xlen("log");
+  return [members, added, top, bytes, text, uniques, saved, code];
 }

@@ -1,0 +1,10 @@
+export { Tally } from "./client/lite-tally.js";
+export type { LiteTallySession as TallySession, TallyOptions } from "./client/types.js";
+export type { Argument, Reply } from "./families/methods.js";
+export type { MaxmemoryPolicy } from "./kernel/policies.js";
+export type { Skipped } from "./rdb/skipped.js";
+export { ReplyError } from "./reply-error.js";
+export { durableObjectStorage } from "./web/durable-object.js";
+export { indexedDbStorage } from "./web/indexed-db.js";
+export { open, type SavedTally } from "./web/open-lite.js";
+export type { StorageRecords, TallyStorage } from "./web/storage.js";
