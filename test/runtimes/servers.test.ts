@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { binaryIn, run, useConsumer } from "./support/consumer.js";
+import { binaryIn, nodeBinary, run, useConsumer } from "./support/consumer.js";
 import { passedChecks } from "./support/expected.js";
 
 const folder = useConsumer();
@@ -36,6 +36,33 @@ describe("the recorded cases", () => {
   });
 });
 
+describe.each([22, 24])("Node %i", (major) => {
+  const newer = (...args) => run(folder, nodeBinary(major), args);
+
+  test("is that version", () => {
+    expect(newer("--version")).toMatch(`v${major}.`);
+  });
+
+  test.each([
+    ["import", ["import.js"]],
+    ["require", ["require.cjs"]],
+    ["require of the CommonJS build", [WITHOUT_REQUIRE_ESM, "require.cjs"]],
+  ])("passes the recorded cases by %s", (_name, args) => {
+    expect(JSON.parse(newer(...args))).toEqual(passedChecks);
+  });
+
+  test("keeps a durable directory, and serves it", () => {
+    expect(newer("serving.js", `data-${major}`).trim()).toBe(":1");
+    expect(newer("serving.js", `data-${major}`).trim()).toBe(":2");
+  });
+
+  test("runs the report", () => {
+    const args = ["node_modules/tallykv/dist/cli/main.js", "report", "--sample", "--json"];
+    const usersIn = (json) => JSON.parse(json).countings.map(({ users }) => users);
+    expect(usersIn(newer(...args))).toEqual(usersIn(node(...args)));
+  });
+});
+
 describe("require", () => {
   test("gives the same class as import", () => {
     const script = 'import("tallykv").then(({ Tally }) => console.log(Tally === require("tallykv").Tally))';
@@ -45,6 +72,7 @@ describe("require", () => {
   test.each([
     ["tallykv", ["ReplyError", "Tally"]],
     ["tallykv/analytics", ["Analytics"]],
+    ["tallykv/lite", ["ReplyError", "Tally", "durableObjectStorage", "indexedDbStorage", "open"]],
     ["tallykv/node", ["follow", "ioredisOptions", "open", "serve"]],
     ["tallykv/web", ["durableObjectStorage", "indexedDbStorage", "open"]],
   ])("gives exactly the public names of %s, from both builds", (entry, names) => {

@@ -26,6 +26,13 @@ export const binaryIn = (scope, path) =>
     .map((name) => join(tool(scope), name, path))
     .find((candidate) => existsSync(candidate));
 
+/** A Node that scripts/install-nodes.sh has installed. */
+export function nodeBinary(major) {
+  const path = join(process.env.TALLYKV_SERVERS ?? inCheckout(".servers"), `node${major}/bin/node`);
+  if (!existsSync(path)) throw new Error(`Node ${major} is not at ${path}: run scripts/install-nodes.sh`);
+  return path;
+}
+
 /** Gives what the program printed. If it fails, the error holds all of its output. */
 export function run(cwd, program, args, env = {}) {
   try {
