@@ -27,8 +27,16 @@ const builtPackage = {
 const server = { deps: { external: [/\/dist\/.*\.js$/] } };
 
 /** These start servers or take gigabytes, so their files run one at a time. */
-const onReleasedCore = (name, include = [`test/${name}/*.test.ts`]) => ({
-  test: { name, include, server, testTimeout: 600_000, hookTimeout: 300_000, fileParallelism: false },
+const onReleasedCore = (name, options = {}) => ({
+  test: {
+    name,
+    include: [`test/${name}/*.test.ts`],
+    server,
+    testTimeout: 600_000,
+    hookTimeout: 300_000,
+    fileParallelism: false,
+    ...options,
+  },
 });
 
 /** These run on src/ in the other projects, and a second time on dist/. */
@@ -74,7 +82,13 @@ export default defineConfig({
       }),
       onCheckedCore("exhaustive", { include: EXHAUSTIVE }),
       onReleasedCore("interop"),
-      { ...onReleasedCore("built", ["test/built/*.test.ts", ...ALSO_ON_BUILT]), plugins: [builtPackage] },
+      {
+        ...onReleasedCore("built", {
+          include: ["test/built/*.test.ts", ...ALSO_ON_BUILT],
+          provide: { isBuilt: true },
+        }),
+        plugins: [builtPackage],
+      },
       onReleasedCore("runtimes"),
       onReleasedCore("large"),
     ],

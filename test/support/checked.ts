@@ -1,9 +1,12 @@
 // The hooks of the checked core, which the unit tests run on.
 
+import { inject } from "vitest";
 import { engineOf } from "../../src/client/internals.js";
 import { ReplyError } from "../../src/index.js";
 
-export const checkInvariants = (db) => engineOf(db).core.wasm.checkInvariants();
+/** The built package's core has no checker, so a test's second run, on dist/, checks only what a user can see. */
+export const checkInvariants = (db) =>
+  inject("isBuilt") ? undefined : engineOf(db).core.wasm.checkInvariants();
 export const usedBytes = (db) => engineOf(db).usedBytes;
 export const linearBytes = (db) => engineOf(db).core.bytes.length;
 
