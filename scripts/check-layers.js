@@ -7,6 +7,7 @@ const LAYERS = [
   ...[
     "cli",
     "node",
+    "lite.ts",
     "web",
     "http",
     "dashboard",
@@ -29,7 +30,7 @@ const CORE_LAYERS = [".", "scan", "analytics", "types", "keyspace", "structures"
   (folder) => `assembly/${folder}`,
 );
 const ON_NODE = ["src/cli", "src/node"];
-const SHARED_WITH_THE_CORE = join("src", "wasm", "layout");
+const SHARED_WITH_WASM = [join("src", "wasm", "layout"), join("src", "report", "scanner", "layout")];
 
 function layerOf(path, layers) {
   const [tree, folder] = path.replace(/\.js$/, ".ts").split(sep);
@@ -46,7 +47,7 @@ function* faultsIn(path, layers) {
     if (source?.startsWith("node:") && !ON_NODE.includes(layer)) yield `${layer} must not import ${source}`;
     if (!source?.startsWith(".")) continue;
     const target = join(dirname(path), source);
-    if (target === SHARED_WITH_THE_CORE) continue;
+    if (SHARED_WITH_WASM.includes(target)) continue;
     const other = layerOf(target, layers);
     if (layers.indexOf(other) < layers.indexOf(layer)) yield `${layer} must not import from ${other}`;
   }

@@ -8,7 +8,7 @@ import { ValueColumn } from "../analytics/ingest/cell-columns.js";
 import { splitRows } from "../analytics/ingest/splitting.js";
 import { Sum, totalOf } from "../analytics/sums.js";
 import type { TimeZone } from "../analytics/time-zone.js";
-import { Tally } from "../client/tally.js";
+import { Tally } from "../client/lite-tally.js";
 import type { HourRow } from "./types.js";
 
 const MOST_DAYS = 3;

@@ -3,7 +3,7 @@ import { Analytics } from "../analytics/analytics.js";
 import { dayName } from "../analytics/days.js";
 import { Namespace } from "../analytics/namespace.js";
 import type { AnalyticsOptions } from "../analytics/types.js";
-import { Tally } from "../client/tally.js";
+import { Tally } from "../client/lite-tally.js";
 import type { Precedents } from "./columns/chooser.js";
 import { EmptyFile, NoEvents, naming, ReportError } from "./errors.js";
 import { Hours } from "./hours.js";
@@ -19,7 +19,7 @@ const FAR_FUTURE = Date.UTC(2200, 0, 1);
 export interface LoadOptions extends ReadOptions {
   timeZone?: string;
   /** An empty engine to work in, for a caller who wants to look at the keys afterwards. */
-  db?: Tally;
+  db?: AnalyticsOptions["store"];
   /** An empty namespace to record the events in, instead of `db`. */
   remote?: Pick<AnalyticsOptions, "store" | "namespace" | "shards">;
   /** What else to record, such as `sequences` and `keepHours`. If it is left out, items are not ranked by event. */

@@ -1,7 +1,7 @@
 // One spelling for names that look the same, and what is no name at all.
 
 /** Below U+0300, text has one spelling of each accent and no trace of a failed decoding. */
-const NEEDS_CLEANING = /[\u00a0\u0300-\uffff]/;
+const NEEDS_CLEANING = /[\u0300-\uffff]|\u00a0/;
 const NO_BREAK_SPACES = /[\u00a0\u2007\u202f]/g;
 
 /** An accent typed as a character of its own names the same user. Undefined if bytes were lost in decoding. */
