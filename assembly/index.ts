@@ -20,7 +20,7 @@ export { countSingle, recordSingle } from "./analytics/single";
 export * from "./base/copying";
 export { seed } from "./base/hash";
 export { commit, passPointOfNoReturn, rollBack } from "./base/journal";
-export { ragged, secure, setLimit, usage, usedBytes } from "./base/memory";
+export { ragged, secure, setLimit, usage } from "./base/memory";
 export { borrow, firstStage, output, secondStage, unfinished } from "./base/workspace";
 export { xxh3 } from "./base/xxh3";
 export {
@@ -59,7 +59,24 @@ export * from "./structures/browse";
 export { sketchEstimate, unionEstimate } from "./structures/hll/estimate";
 export { union, unionAdd, unionAddFour, unionClear, unionStore } from "./structures/hll/sketch";
 export { joinAsciiNames, tableFindRun } from "./structures/runs";
-export * from "./types/bitset";
+export {
+  bitsetAddAll,
+  bitsetAppend,
+  bitsetAssign,
+  bitsetByteLength,
+  bitsetCloseChunk,
+  bitsetCount,
+  bitsetCountRange,
+  bitsetExtend,
+  bitsetFullBytes,
+  bitsetHas,
+  bitsetNext,
+  bitsetOpenChunk,
+  bitsetRandom,
+  bitsetReadChunk,
+  bitsetRecount,
+  bitsetScan,
+} from "./types/bitset";
 export {
   fieldIncrement,
   hashDeadlines,

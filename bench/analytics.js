@@ -1,6 +1,5 @@
 // The analytics library on the embedded engine, beside an earlier release of itself.
 import { Analytics } from "../dist/analytics/index.js";
-import { trackAllBare } from "./bare-analytics.js";
 import { BASELINE, importBaseline } from "./baseline.js";
 import { generatedEvents, MONTH, START } from "./events.js";
 import { alternate, checkSame, compared, median, timeOnce } from "./timing.js";
@@ -41,29 +40,9 @@ async function round(Kind, counting, events, singles) {
   };
 }
 
-async function besidePrototype(earlier, events) {
-  async function bareRound() {
-    globalThis.gc();
-    return { rate: (1000 * events.length) / (await timeOnce(() => trackAllBare(events))).milliseconds };
-  }
-  const sides = await alternate(
-    [bareRound, ...[Analytics, earlier].map((Kind) => () => round(Kind, "bitmap", events))],
-    5,
-  );
-  const [bare, ours, theirs] = sides.map((rounds) => rounds.map(({ rate }) => rate));
-  return Object.entries({ "a bare prototype of trackAll": bare, trackAll: ours }).map(([work, rates]) => ({
-    work,
-    unit: "events/s",
-    target: 3,
-    against: `commit ${BASELINE}`,
-    ...compared("events/s", rates, theirs),
-  }));
-}
-
-export async function run({ isWanted, isBare }) {
+export async function run({ isWanted }) {
   const earlier = (await importBaseline("analytics/index.js")).Analytics;
   const events = generatedEvents(2_000_000);
-  if (isBare) return besidePrototype(earlier, events);
   const singles = events.slice(0, WARM_UP + SINGLES).map(({ user, item, event }) => ({ user, item, event }));
   const sides = await alternate(
     [Analytics, earlier].map((Kind) => () => round(Kind, "bitmap", events, singles)),

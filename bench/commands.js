@@ -1,7 +1,6 @@
 // Each work on tallykv, on Redis, on an npm package and on ioredis-mock, all in this one process.
 import RedisMock from "ioredis-mock";
 import { LRUCache } from "lru-cache";
-import { Bare, HAS_PROTOTYPE } from "./bare.js";
 import { ids } from "./data.js";
 import { roundsInProcess, timeInProcess } from "./in-process.js";
 import { peers } from "./peers.js";
@@ -57,23 +56,19 @@ async function addPeers(row, work, make, client, sum) {
   if (MOCKED.test(name)) row.mock = await timeMock(make(MOCK_SIZE));
 }
 
-export async function run({ redis, isWanted, withPeers, isBare }) {
+export async function run({ redis, isWanted, withPeers }) {
   const client = redis && connect(redis);
   // A program has a heap of its own, which makes every allocation dearer.
   globalThis.liveIds = ids(SIZE);
   const rows = [];
   for (const { name, target, make } of works.filter(({ name }) => isWanted(name))) {
-    if (isBare && !HAS_PROTOTYPE.test(name)) continue;
     const work = make(SIZE);
     const others = [];
     if (client) others.push({ against: "Redis", target, round: await roundsInRedis(redis, client, work) });
     if (work.inLruCache)
       others.push({ against: "lru-cache", target: 1 / 1.3, round: roundsInLruCache(work) });
     globalThis.gc();
-    const sides = await alternate([
-      roundsInProcess(work, isBare && Bare),
-      ...others.map(({ round }) => round),
-    ]);
+    const sides = await alternate([roundsInProcess(work), ...others.map(({ round }) => round)]);
     const [ours, ...theirs] = sides.map((rounds) => rounds.map(({ microseconds }) => microseconds));
     for (const [{ sum }] of sides) checkSame(name, sides[0][0].sum, sum);
     const own = (others.length > 0 ? others : [{}]).map(({ against, target }, at) => ({

@@ -5,7 +5,7 @@ import { Tally } from "../dist/index.js";
 import { median } from "./timing.js";
 
 /** Gives a function that runs one round: its microseconds a step, and the sum of its replies. */
-export function roundsInProcess({ setup, reset, calls, step, options }, StandIn) {
+export function roundsInProcess({ setup, reset, calls, step, options }) {
   const db = new Tally(options);
   const runAll = (commands) => commands.forEach((command) => db.call(...command));
   const { core, databases } = engineOf(db);
@@ -13,10 +13,9 @@ export function roundsInProcess({ setup, reset, calls, step, options }, StandIn)
   const recount = (key) => bitsetRecount(findString(databases[0], key).root);
   function round() {
     runAll(reset);
-    const target = StandIn ? new StandIn(core) : db;
     const start = performance.now();
     let sum = 0;
-    for (let at = 0; at < calls; at++) sum += step(target, at, recount);
+    for (let at = 0; at < calls; at++) sum += step(db, at, recount);
     return { microseconds: (1000 * (performance.now() - start)) / calls, sum };
   }
   runAll(setup);

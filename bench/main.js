@@ -1,9 +1,8 @@
-// npm run bench -- [FILTER] [--all] [--peers] [--bare] [--no-redis] [--json]
+// npm run bench -- [FILTER] [--all] [--peers] [--no-redis] [--json]
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { chromiumOptions } from "../test/runtimes/support/chromium.js";
 import { isInstalled, startServer } from "../test/support/real-server.js";
-import { HAS_PROTOTYPE } from "./bare.js";
 import { loads } from "./memory-loads.js";
 import { table } from "./table.js";
 import { works } from "./works.js";
@@ -27,7 +26,7 @@ const HEADLINES = [
   "DuckDB",
   "50M rows",
   "^trackAll$",
-  HAS_PROTOTYPE.source,
+  "^(INCR over 30|HINCRBY|SETBIT|PFADD over|SET EX|GET|SADD, growing|Z|XADD|BITOP|SINTERCARD.*strings)",
   "^PFCOUNT",
   "^(SET|GET|INCR), over TCP",
   "small keys",
@@ -36,7 +35,7 @@ const HEADLINES = [
 const flag = { type: "boolean", default: false };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { json: flag, all: flag, peers: flag, bare: flag, "no-redis": flag },
+  options: { json: flag, all: flag, peers: flag, "no-redis": flag },
 });
 const filter = new RegExp((positionals.length > 0 || values.all ? positionals : HEADLINES).join("|"), "i");
 const chosen = Object.keys(SUITES).filter(
@@ -72,7 +71,7 @@ for (const suite of chosen.filter(canRun)) {
   console.error(`Running ${suite}...`);
   const isWanted = (name) => filter.test(suite) || filter.test(name);
   const { run } = await import(`./${suite}.js`);
-  suites[suite] = await run({ redis, isWanted, withPeers: values.peers, isBare: values.bare });
+  suites[suite] = await run({ redis, isWanted, withPeers: values.peers });
   if (!values.json && suites[suite].length > 0) console.log(`\n${table(suites[suite])}\n`);
 }
 await redis?.stop();

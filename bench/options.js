@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { Analytics } from "../dist/analytics/index.js";
 import { Tally } from "../dist/index.js";
-import { timeBareCells } from "./bare-options.js";
 import { idOf, numbered } from "./data.js";
 import { chunksOf, detailedEvents, FORMATS, MONTH, START, writeEvents } from "./events.js";
 import { connect, infoField } from "./redis.js";
@@ -15,7 +14,7 @@ const now = () => START + MONTH;
 const MIB = 2 ** 20;
 const DAY = MONTH / 30;
 
-async function recording(isBare) {
+async function recording() {
   const events = detailedEvents(2_000_000);
   const rateWith = (options) => async () => {
     globalThis.gc();
@@ -23,13 +22,7 @@ async function recording(isBare) {
     return (1000 * events.length) / (await timeOnce(() => site.trackAll(events))).milliseconds;
   };
   const all = { dimensions: ["country", "channel"], values: true };
-  const bareRateWith = (keepHours) => async () => {
-    const plainTime = (1000 * events.length) / (await rateWith({})());
-    globalThis.gc();
-    const milliseconds = timeBareCells(events, now() - ((keepHours - 1) * DAY) / 24);
-    return (1000 * events.length) / (plainTime + milliseconds);
-  };
-  const withHours = isBare ? bareRateWith : (keepHours) => rateWith({ ...all, keepHours });
+  const withHours = (keepHours) => rateWith({ ...all, keepHours });
   const [plain, week, month] = await alternate([rateWith({}), withHours(168), withHours(720)], 5);
   const row = (work, rates) => ({
     work,
@@ -167,9 +160,9 @@ async function funnel() {
   ];
 }
 
-export async function run({ redis, isWanted, isBare }) {
+export async function run({ redis, isWanted }) {
   return [
-    ...(isWanted("dimensions") ? await recording(isBare) : []),
+    ...(isWanted("dimensions") ? await recording() : []),
     ...(isWanted("option sizes") ? await sizes() : []),
     ...(redis && isWanted("200 countries") ? await countries(redis) : []),
     ...(isWanted("ordered funnel") ? await funnel() : []),

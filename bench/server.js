@@ -7,7 +7,6 @@ import { program } from "../test/support/real-server.js";
 import { alternate, compared } from "./timing.js";
 
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const BARE = fileURLToPath(new URL("bare-server.js", import.meta.url));
 const RANDOM = "__rand_int__";
 
 /** GET follows SET, so that it finds its keys. */
@@ -58,15 +57,15 @@ async function start(...args) {
 }
 
 /** `target` is the least share of Redis's rate. There are no rows without Redis, which brings redis-benchmark. */
-export async function run({ redis, isWanted, isBare, members = 1_000_000 }) {
+export async function run({ redis, isWanted, members = 1_000_000 }) {
   if (!redis) return [];
-  const server = await (isBare ? start(BARE) : startOurs());
+  const server = await startOurs();
   try {
     await tool("redis-cli", redis.port, ["FLUSHALL"]);
     const rows = [];
     for (const workload of workloads(members)) {
       const work = `${workload.name}, over TCP`;
-      if (!isWanted(work) || (isBare && workload.target !== 0.8)) continue;
+      if (!isWanted(work)) continue;
       const ports = [server.port, redis.port];
       // Three random draws a member reach 95% of them, and warm the code up.
       for (const port of ports) await rate(port, workload, 3 * workload.spread);

@@ -15,7 +15,6 @@ export interface CoreExports {
   secure(bytes: number): void;
   setLimit(allowed: number, intended: number): void;
   readonly usage: { readonly value: Address };
-  usedBytes(): number;
   borrow(bytes: number): Address;
   readonly firstStage: { readonly value: Address };
   readonly output: { readonly value: Address };
@@ -104,10 +103,8 @@ export interface CoreExports {
   bitsetCount(bitset: Address): number;
   bitsetCountRange(bitset: Address, first: number, last: number): number;
   bitsetHas(bitset: Address, value: number): Flag;
-  bitsetAdd(bitset: Address, value: number): Flag;
   bitsetAddAll(bitset: Address, values: Address, count: number): number;
   bitsetAssign(bitset: Address, offset: number, bit: number): Flag;
-  bitsetRemove(bitset: Address, value: number): Flag;
   bitsetNext(bitset: Address, from: number, wanted: boolean): number;
   bitsetRandom(bitset: Address): number;
   bitsetScan(bitset: Address, from: number, wanted: number): number;
