@@ -28,6 +28,8 @@ export class Session {
   isDoomed = false;
   /** True while EXEC or a script runs its commands. */
   isExecuting = false;
+  /** True while a script or a function runs. */
+  isInScript = false;
   private watched: { db: Database; key: Bulk; stop: () => void }[] = [];
   private watchedKeyChanged = false;
   private readonly noteChange = (event: KeyEvent): void => {

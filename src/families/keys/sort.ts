@@ -108,12 +108,12 @@ function sorted(db: Database, elements: Bulk[], { by, isAlphabetic, isDescending
   return rows.map(({ element }) => element);
 }
 
-function ordered(db: Database, cell: Cell, options: Options): Bulk[] {
+function ordered({ db, session }: Frame, cell: Cell, options: Options): Bulk[] {
   const elements = elementsOf(db, cell);
   if (!options.isUnsorted) return sorted(db, elements, options);
   if (db.typeOf(cell) !== setType) return options.isDescending ? elements.reverse() : elements;
-  // A set has no order of its own to store.
-  return options.destination === undefined
+  // A set has no order of its own, and both a stored list and a script need one that can be repeated.
+  return options.destination === undefined && !session.isInScript
     ? elements
     : sorted(db, elements, { ...options, by: undefined, isAlphabetic: true });
 }
@@ -124,7 +124,7 @@ function sort(frame: Frame, args: Args, mayStore: boolean): Result {
   const { offset, limit, gets, destination } = options;
   const cell = db.find(args[0]);
   const page =
-    cell === 0 ? [] : ordered(db, cell, options).slice(offset, limit < 0 ? undefined : offset + limit);
+    cell === 0 ? [] : ordered(frame, cell, options).slice(offset, limit < 0 ? undefined : offset + limit);
   checkReplySize(page.length * gets.length);
   const results =
     gets.length === 0 ? page : page.flatMap((element) => gets.map((pattern) => lookUp(db, pattern, element)));

@@ -127,6 +127,7 @@ export function execute(
   const outer = current.invocation;
   current.invocation = invocation;
   session.isExecuting = true;
+  session.isInScript = true;
   try {
     const result = run(environment, { steps: limits.steps, bytes: limits.memory + inputBytes }, heap, () => {
       const input = [new Table(keys), new Table(others)];
@@ -141,6 +142,7 @@ export function execute(
     current.invocation = outer;
     session.db = db;
     session.isExecuting = isExecuting;
+    session.isInScript = false;
     frame.readBytes = readBytes;
   }
 }
