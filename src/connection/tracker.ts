@@ -35,7 +35,7 @@ export class Tracker {
   /** Null stands for every key. RESP2 has no way to tell a connection that is not subscribed. */
   invalidate(keys: readonly string[] | null): void {
     const { connection, redirect } = this;
-    if (redirect && !connection.hub.connections.has(redirect)) {
+    if (redirect?.wire.isClosing) {
       this.isRedirectBroken = true;
       if (connection.wire.writer.protocol === 3)
         connection.deliver(["tracking-redir-broken", new Shaped(integer, redirect.id)]);

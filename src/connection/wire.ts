@@ -51,6 +51,11 @@ export class Wire {
     this.parser.skipsBlanks = false;
   }
 
+  /** Whether the connection has ended or is about to, so that nothing more can be sent to it. */
+  get isClosing(): boolean {
+    return this.state === "closing" || this.transport.destroyed;
+  }
+
   get inputBytes(): number {
     return this.parser.pendingBytes + this.parser.pendingArguments * BYTES_AN_ARGUMENT;
   }
@@ -66,7 +71,10 @@ export class Wire {
     if (!transport.writable) return;
     this.hub.stats.outputBytes += bytes.length;
     if (bytes.length > 0) transport.write(bytes);
-    if (this.state === "closing") transport.end(() => transport.destroy());
+    if (this.state !== "closing") return;
+    // A client that has yet to take its last replies stays with the hub, so that the limits still apply to it.
+    if (transport.writableLength === 0) this.peer.forget();
+    transport.end(() => transport.destroy());
   }
 
   /** Runs the commands that had to wait, if they now can. */

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { engineOf } from "../../src/client/internals.js";
 import { TrackingTable } from "../../src/connection/tracking-table.js";
 import { Tally } from "../../src/index.js";
+import { hubOf } from "../../src/node/server/node-hub.js";
 import { started, until } from "./support.js";
 
 /** Gives a function that takes what has been published since, as "event key". */
@@ -149,4 +150,32 @@ test("nothing listens to the engine once everything is off again", async () => {
   readers[1].socket.destroy();
   await until(() => !observers.isActive);
   expect([field("tracking_total_keys"), field("tracking_total_prefixes")]).toEqual(["0", "0"]);
+});
+
+test("a connection that has been answered QUIT is gone, though its transport is still open", async () => {
+  const server = await started();
+  const sent = [];
+  const transport = {
+    writable: true,
+    writableLength: 0,
+    destroyed: false,
+    write: (bytes) => sent.push(Buffer.from(bytes).toString()),
+    end() {},
+    destroy() {},
+    isPaused: () => false,
+  };
+  const wire = hubOf(engineOf(server.db)).connect(transport, {}, { address: "quitter", localAddress: "" });
+  wire.receive(Buffer.from("SUBSCRIBE __redis__:invalidate\r\n"));
+  const reader = await tracking(server, "REDIRECT 1", "GET k");
+  wire.receive(Buffer.from("QUIT\r\n"));
+  server.db.set("k", "before the reply");
+  await until(() => sent.join("").endsWith("+OK\r\n"));
+
+  expect(await reader.ask()).toBe(">2|$21|tracking-redir-broken|:1|");
+  expect(await reader.ask("CLIENT TRACKINGINFO")).toContain("broken_redirect");
+  expect(await reader.ask("CLIENT TRACKING ON REDIRECT 1")).toBe(
+    "-ERR The client ID you want redirect to does not exist|",
+  );
+  expect(await reader.ask("CLIENT LIST")).not.toContain("quitter");
+  expect(server.field("connected_clients")).toBe("1");
 });

@@ -26,7 +26,7 @@ function parseOptions({ hub }: Connection, args: Args): Options {
       const given = required(args, ++at);
       if (options.redirect) throw error("A client can only redirect to a single other client");
       const id = int64(given);
-      options.redirect = [...hub.connections].find((each) => each.id === id);
+      options.redirect = [...hub.connections].find((each) => each.id === id && !each.wire.isClosing);
       if (!options.redirect) throw error("The client ID you want redirect to does not exist");
     } else if (["BCAST", "OPTIN", "OPTOUT", "NOLOOP"].includes(word)) {
       options.words.add(word);
