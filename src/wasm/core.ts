@@ -51,6 +51,8 @@ export class Core {
   readonly spareHandles: unknown[] = Array.from({ length: ENCODING_COUNT });
   /** A bit for each spare handle that the running command has taken. */
   takenHandles = 0;
+  /** The settings `stream-node-max-entries` and `stream-node-max-bytes`. In each, 0 means no limit. */
+  readonly streamNodeLimits = { entries: 100, bytes: 4096 };
 
   readonly firstStage: Address;
   readonly secondStage: Address;

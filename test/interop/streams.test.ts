@@ -130,3 +130,18 @@ test.each(Object.keys(LOADS))("%s take at most 1.2 times Redis's memory", async 
   const ours = keys.reduce((total, key) => total + db.memory("USAGE", key), 0);
   expect(ours / theirs).toBeLessThanOrEqual(1.2);
 });
+
+test.each([
+  [0, 3000],
+  [5, 0],
+  [300, 9000],
+  [0, 100_000],
+])("nodes end where Redis's do, at %i entries or %i bytes", async (entries, bytes) => {
+  const commands = [["CONFIG", "SET", "stream-node-max-entries", entries, "stream-node-max-bytes", bytes]];
+  for (let id = 1; id <= 20_000; id++) commands.push(["XADD", "s", id, "f", "v".repeat(id % 7)]);
+  for (let id = 100; id <= 20_000; id += 100) commands.push(["XTRIM", "s", "MINID", "~", id]);
+  const replies = await (await raw(await real())).run(commands);
+  const db = new Tally();
+  const trimmed = commands.map((command) => db.call(...command)).slice(-200);
+  expect(trimmed.map((count) => `:${count}`)).toEqual(replies.slice(-200));
+});

@@ -142,3 +142,32 @@ describe("within maxmemory", () => {
     checkInvariants(db);
   });
 });
+
+// The expected figures are Redis 8.8's.
+test.each([
+  { entries: 0, bytes: 0, nodes: 1, trimmed: 1000 },
+  { entries: 1, bytes: 4096, nodes: 1000, trimmed: 100 },
+  { entries: 7, bytes: 0, nodes: 143, trimmed: 700 },
+  { entries: 0, bytes: 100, nodes: 201, trimmed: 1000 },
+  { entries: 0, bytes: 1, nodes: 1000, trimmed: 1000 },
+  { entries: 0, bytes: 4096, nodes: 5, trimmed: 1000 },
+  { entries: 1000, bytes: "1mb", nodes: 1, trimmed: 1000 },
+])("nodes of $entries entries and $bytes bytes", ({ entries, bytes, nodes, trimmed }) => {
+  const db = stopped();
+  db.config("SET", "stream-node-max-entries", entries, "stream-node-max-bytes", bytes);
+  for (let id = 1; id <= 1000; id++) db.xadd("s", `${id}-0`, "f", `value${id}`);
+  expect(db.xinfo("STREAM", "s")["radix-tree-keys"]).toBe(nodes);
+  db.copy("s", "copy");
+  expect(db.xrange("copy", "-", "+")).toEqual(db.xrange("s", "-", "+"));
+  expect(db.xtrim("s", "MAXLEN", "~", 0)).toBe(trimmed);
+  checkInvariants(db);
+});
+
+test("the limits on a stream's nodes are each store's own, and are checked", () => {
+  const db = stopped();
+  db.config("SET", "stream-node-max-bytes", "1kb");
+  expect(() => db.config("SET", "stream-node-max-entries", -1)).toThrow("must be between 0 and");
+  expect(() => db.config("SET", "stream-node-max-bytes", -1)).toThrow("must be a memory value");
+  expect(Object.values(db.config("GET", "stream-node-*"))).toEqual(["100", "1024"]);
+  expect(Object.values(stopped().config("GET", "stream-node-*"))).toEqual(["100", "4096"]);
+});

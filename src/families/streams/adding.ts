@@ -32,7 +32,9 @@ import { addMark, ENTRY_ID, findMark, removeLapsedMarks, SETTINGS, settingOf } f
 import { isPolicy, type Trimming, trim } from "./removing.js";
 import { createStream, findStream, requireStream } from "./type.js";
 
-const ROUGH_LIMIT = 10_000;
+/** The most entries that a trim with "~" and no LIMIT removes: those of 100 full blocks, up to a million. */
+const defaultTrimLimit = ({ engine }: Frame): number =>
+  Math.min(100 * (engine.core.streamNodeLimits.entries || 100), 1_000_000);
 
 interface Options extends Trimming {
   makesStream: boolean;
@@ -54,7 +56,9 @@ function notNegative(arg: Bulk, word: string): number {
   return value;
 }
 
-function parseOptions(args: Args, isAdding: boolean, isReplaying: boolean): Options {
+/** `frame` is left out where the options are only read, and no command will run with them. */
+function parseOptions(args: Args, isAdding: boolean, frame?: Frame): Options {
+  const isReplaying = frame?.isReplaying ?? false;
   const options: Options = {
     threshold: undefined,
     isRough: false,
@@ -106,12 +110,12 @@ function parseOptions(args: Args, isAdding: boolean, isReplaying: boolean): Opti
   }
   // Redis makes a trim exact for its replicas, and leaves the LIMIT in.
   if (isReplaying) options.limit = 0;
-  else if (options.limit < 0) options.limit = options.isRough ? ROUGH_LIMIT : 0;
+  else if (options.limit < 0) options.limit = options.isRough && frame ? defaultTrimLimit(frame) : 0;
   else if (!options.isRough) throw misuse("LIMIT cannot be used without the special ~ option");
   return options;
 }
 
-const NO_OPTIONS = parseOptions(["", "*"], true, false);
+const NO_OPTIONS = parseOptions(["", "*"], true);
 
 function nextId({ engine }: Frame, last: Id, wanted: Id | undefined): Id {
   const following = adjacent(last, 1);
@@ -139,7 +143,7 @@ function remember(stream: StreamValue, producer: Bulk, mark: Bulk, id: Id): void
 function xadd(frame: Frame, args: Args): Result {
   const { db, engine, isReplaying } = frame;
   const key = args[0];
-  const options = args[1] === "*" ? NO_OPTIONS : parseOptions(args, true, isReplaying);
+  const options = args[1] === "*" ? NO_OPTIONS : parseOptions(args, true, frame);
   const { first, producer } = options;
   if (args.length - first < 2 || (args.length - first) % 2) throw wrongArity("xadd");
   if (options.id && compareIds(options.id, FIRST_ID) === 0)
@@ -172,7 +176,7 @@ function xadd(frame: Frame, args: Args): Result {
 }
 
 function xtrim(frame: Frame, args: Args): number {
-  const options = parseOptions(args, false, frame.isReplaying);
+  const options = parseOptions(args, false, frame);
   const stream = findStream(frame.db, args[0]);
   return stream ? trim(frame, args[0], stream, options) : 0;
 }
@@ -252,8 +256,7 @@ function xidmprecord(frame: Frame, [key, producer, mark, idGiven]: Args): Result
 /** An array or an object may follow the ID, so that none of its elements can be read as an option. */
 const fields: Variadic = {
   takesObject: true,
-  accepts: (before, _, following) =>
-    following === 0 && parseOptions(before, true, false).first === before.length,
+  accepts: (before, _, following) => following === 0 && parseOptions(before, true).first === before.length,
   whenEmpty() {
     throw wrongArity("xadd");
   },

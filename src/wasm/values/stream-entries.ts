@@ -37,9 +37,12 @@ const ITEMS = 4;
 export const IS_DELETED = 1;
 export const HAS_BLOCKS_NAMES = 2;
 
-const MOST_ENTRIES = 100;
-/** Redis's 4,096, less what it has in a node that a block has not. */
-const MOST_BYTES = 4085;
+/** A block ends at this size whatever the settings allow, so that the allocator can always hold it. */
+const LARGEST_BLOCK = 2 ** 29;
+/** Up to this size a block grows fourfold, and a new block starts as large as the one before. */
+const USUAL_BLOCK = 4085;
+/** The header and the end mark of a listpack, which Redis counts in a node's size. */
+const LISTPACK_BYTES = 7;
 /** An entry's and a block's items that are neither names nor values. */
 const OWN_ITEMS = 7;
 /** A block starts with no more room than this beyond what it may hold. */
@@ -106,30 +109,45 @@ export function copyEmptyBlocks(source: StreamValue, target: StreamValue): void 
   target.setLink(target.root, target.find(target.root + BLOCKS, LAST_ID, -1));
 }
 
-/** The last block with `needed` bytes to spare, or a new one if an entry of `size` does not belong there. */
-function blockFor(stream: StreamValue, last: Knot, id: Id, size: number, needed: number): Knot {
+/** The size of a count as a listpack's item. */
+const bytesOfCount = (count: number): number =>
+  count < 2 ** 7 ? 2 : count < 2 ** 12 ? 3 : count < 2 ** 15 ? 4 : count < 2 ** 23 ? 5 : 6;
+
+/** An entry joins the last block only if its names and values take fewer bytes than this. */
+function bytesLeftIn(stream: StreamValue, last: Knot): number {
+  if (!last) return 0;
+  const { entries, bytes } = stream.core.streamNodeLimits;
+  const live = countOf(stream, last, LIVE);
+  const dead = countOf(stream, last, DEAD);
+  if (entries > 0 && live + dead >= entries) return 0;
+  const sizeInRedis = LISTPACK_BYTES + bytesOfCount(live) + bytesOfCount(dead) + countOf(stream, last, USED);
+  return Math.min(bytes || LARGEST_BLOCK, LARGEST_BLOCK) - sizeInRedis;
+}
+
+/** Returns a block with `needed` bytes to spare: the last one if the entry `joinsLast`, and otherwise a new one. */
+function blockFor(stream: StreamValue, last: Knot, id: Id, joinsLast: boolean, needed: number): Knot {
   if (!last) return addBlock(stream, id, needed);
   const used = countOf(stream, last, USED);
   const spare = countOf(stream, last, ROOM) - used;
-  if (used + size < MOST_BYTES && countOf(stream, last, LIVE) + countOf(stream, last, DEAD) < MOST_ENTRIES) {
-    return spare >= needed
-      ? last
-      : resizeLast(stream, last, Math.max(used + needed, Math.min(4 * used, MOST_BYTES)));
+  if (joinsLast) {
+    if (spare >= needed) return last;
+    const grown = used < USUAL_BLOCK ? Math.min(4 * used, USUAL_BLOCK) : used + (used >> 1);
+    return resizeLast(stream, last, Math.max(used + needed, grown));
   }
   if (spare > used / 8) resizeLast(stream, last, used);
-  // The next is likely to grow as large.
-  return addBlock(stream, id, Math.max(needed, Math.min(used + needed, MOST_BYTES + SPARE_BYTES)));
+  // The new block is likely to grow as large as the last one did.
+  return addBlock(stream, id, Math.max(needed, Math.min(used + needed, USUAL_BLOCK + SPARE_BYTES)));
 }
 
 /** The bytes of an entry's names and values or, where the difference cannot end the last block, a bound on them. */
-function sizeOf(stream: StreamValue, last: Knot, args: readonly Bulk[], first: number): number {
+function sizeOf(args: readonly Bulk[], first: number, bytesLeft: number): number {
   let size = 0;
   for (let at = first; at < args.length; at++) {
     const arg = args[at];
     if (typeof arg === "string") size += MAX_UTF8_BYTES_A_UNIT * arg.length;
     else size += typeof arg === "number" ? LONGEST_NUMBER : arg.length;
   }
-  if (last && size < MOST_BYTES / 8 && countOf(stream, last, USED) + size < MOST_BYTES) return size;
+  if (size < USUAL_BLOCK / 8 && size < bytesLeft) return size;
   return args.slice(first).reduce<number>((total, arg) => total + toBytes(arg).length, 0);
 }
 
@@ -147,10 +165,11 @@ export function append(
   const { core, root } = stream;
   const count = (args.length - first) >> 1;
   const last = stream.linkOf(root);
-  const size = sizeOf(stream, last, args, first);
+  const bytesLeft = bytesLeftIn(stream, last);
+  const size = sizeOf(args, first, bytesLeft);
   const needed = size + (2 * count + OWN_ITEMS) * MOST_ITEM_BYTES;
   const heading = headingOf(args, first, needed);
-  const block = blockFor(stream, last, id, size, needed);
+  const block = blockFor(stream, last, id, size < bytesLeft, needed);
   const own = stream.addressOf(root, LAST);
   const start = fieldAt(block, ITEMS);
   let at = start + countOf(stream, block, USED);
