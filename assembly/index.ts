@@ -53,7 +53,7 @@ export {
   queueRandom,
   queueReserve,
 } from "./keyspace/keyspace";
-export { reclaim, unreclaimed } from "./keyspace/remains";
+export { pendingObjects, reclaim, unreclaimed } from "./keyspace/remains";
 export { bitsetCombine, bitsetInvert } from "./structures/bitset/combine";
 export * from "./structures/browse";
 export { sketchEstimate, unionEstimate } from "./structures/hll/estimate";

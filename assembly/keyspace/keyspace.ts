@@ -20,7 +20,7 @@ import { IGNORE_ORDER, Table } from "../structures/table/table";
 import { Cell, cellOf, freeValue, rebaseCell } from "./cell";
 import { DeadlineQueue } from "./deadline-queue";
 import { hasValueLapsed } from "./encodings";
-import { dispose, reclaim } from "./remains";
+import { addPendingObjects, dispose, reclaim } from "./remains";
 import { applyRenewals, renew } from "./renewals";
 
 export const NO_DEADLINE: i64 = i64.MIN_VALUE;
@@ -193,6 +193,7 @@ export function keyFindLiving(id: u32, now: f64): Cell | null {
 }
 
 function disposeOfKey(name: usize): void {
+  addPendingObjects(-1);
   freeValue(cellOf(name).encoding, cellOf(name).root, true);
   free(changetype<usize>(cellOf(name)));
 }
@@ -211,11 +212,13 @@ export function keyspaceClear(id: u32, inSteps: bool): void {
   queueAt(id, false).release();
 
   const table = keyTable(id);
+  // Each key is pending until `disposeOfKey` reaches it, so the table itself counts for nothing.
+  addPendingObjects(table.count);
   const detached = inSteps ? tryAllocateUnmetered(offsetof<Table>()) : 0;
   if (detached) {
     memory.copy(detached, changetype<usize>(table), offsetof<Table>());
     table.reset();
-    dispose(releaseKeys.index, detached, true);
+    dispose(releaseKeys.index, detached, true, 0);
   } else {
     while (!table.shed(disposeOfKey));
     while (reclaim());

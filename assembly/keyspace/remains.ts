@@ -9,6 +9,8 @@ class Remains {
   /** The index of a function that frees a part of `root`, and tells whether all of it is gone. */
   release: u32;
   root: usize;
+  /** What this entry counts for in `pendingObjects`. */
+  objects: u32;
 }
 
 let latest: Remains | null = null;
@@ -16,8 +18,15 @@ let latest: Remains | null = null;
 /** A byte that is not 0 while `reclaim` has work. */
 export const unreclaimed = memory.data(1);
 
+/** A u32 that counts the large values, and the keys of flushed databases, that are yet to be freed. INFO shows it. */
+export const pendingObjects = memory.data(4, 4);
+
+export function addPendingObjects(change: i32): void {
+  store<u32>(pendingObjects, load<u32>(pendingObjects) + change);
+}
+
 /** Frees a first part, and the rest at once or in later steps. Never fails. */
-export function dispose(release: u32, root: usize, inSteps: bool): void {
+export function dispose(release: u32, root: usize, inSteps: bool, objects: u32 = 1): void {
   if (call_indirect<bool>(release, root)) return;
   const remains = changetype<Remains | null>(inSteps ? tryAllocateUnmetered(offsetof<Remains>()) : 0);
   if (!remains) {
@@ -26,6 +35,8 @@ export function dispose(release: u32, root: usize, inSteps: bool): void {
   }
   remains.release = release;
   remains.root = root;
+  remains.objects = objects;
+  addPendingObjects(objects);
   keep(remains);
 }
 
@@ -41,8 +52,12 @@ export function reclaim(): bool {
   if (!remains) return false;
   // A table of keys adds its own large values to the list.
   latest = remains.next;
-  if (call_indirect<bool>(remains.release, remains.root)) free(changetype<usize>(remains));
-  else keep(remains);
+  if (call_indirect<bool>(remains.release, remains.root)) {
+    addPendingObjects(-i32(remains.objects));
+    free(changetype<usize>(remains));
+  } else {
+    keep(remains);
+  }
   store<u8>(unreclaimed, u8(latest !== null));
   return true;
 }

@@ -40,13 +40,13 @@ export function sketchAdd(sketch: Sketch, bytes: usize, length: u32): bool {
 }
 
 /** Requires: room for them all is reserved. */
-export function sketchAddRun(sketch: Sketch, count: u32): bool {
+export function sketchAddRun(sketch: Sketch, count: u32): u32 {
   passPointOfNoReturn(changetype<usize>(sketch));
-  let rose = false;
+  let raised: u32 = 0;
   for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
-    if (sketch.add(bytes, runWord(index))) rose = true;
+    raised += u32(sketch.add(bytes, runWord(index)));
   }
-  return rose;
+  return raised;
 }
 
 export function sketchCachedCount(sketch: Sketch): u64 {

@@ -41,6 +41,11 @@ export class Blocking {
     return this.lines.size;
   }
 
+  /** How many keys have a client, such as one in XREADGROUP, that must be answered if the key is deleted. */
+  get keyCountWakingOnDelete(): number {
+    return [...this.lines.values()].filter(({ waiters }) => [...waiters].some(({ type }) => !type)).length;
+  }
+
   block(connection: Connection, command: Command, args: Args): void {
     const waiting = command.blocking?.(args, connection.db);
     if (!waiting) return;

@@ -11,6 +11,7 @@ function clientFields({ connections, limits, blocking, tracking }: Hub): InfoFie
     tracking_clients: tracking.trackers.size,
     pubsub_clients: count((each) => each.type === "pubsub"),
     total_blocking_keys: blocking.keyCount,
+    total_blocking_keys_on_nokey: blocking.keyCountWakingOnDelete,
   };
 }
 

@@ -90,12 +90,12 @@ export class Database {
   }
 
   /** Puts a draft under a key, or deletes the key if the draft's size is 0. Gives that size. */
-  store(event: KeyEvent, key: Bulk, draft: Value, size: number): number {
+  store(event: KeyEvent, key: Bulk, draft: Value, size: number, count = 1): number {
     if (size === 0) {
       this.delete(key);
     } else {
       moveValue(this.core, this.overwrite(key, this.typeOf(draft.cell)), draft.cell);
-      this.emit(event, key);
+      this.emit(event, key, count);
     }
     return size;
   }
@@ -139,22 +139,32 @@ export class Database {
   }
 
   /** It passes the point of no return. With `inSteps`, most of a large value is freed later. */
-  delete(key: Bulk, cell: Cell = this.peek(key), event: KeyEvent = "del", inSteps = false): boolean {
+  delete(
+    key: Bulk,
+    cell: Cell = this.peek(key),
+    event: KeyEvent = "del",
+    inSteps = false,
+    count = 1,
+  ): boolean {
     if (cell === 0) return false;
     this.keyspace.delete(cell, inSteps);
-    this.emit(event, key);
+    this.emit(event, key, count);
     return true;
   }
 
   /** Announces a removal from a collection, and deletes the key if that emptied it. */
-  shrank(event: KeyEvent, key: Bulk, value: Value & { readonly size: number }): void {
-    this.emit(event, key);
-    if (value.size === 0) this.delete(key, value.cell);
+  shrank(event: KeyEvent, key: Bulk, value: Value & { readonly size: number }, count = 1): void {
+    this.emit(event, key, count);
+    if (value.size === 0) this.delete(key, value.cell, "del", false, 0);
   }
 
-  /** Announces the running command's change. The feed and the key's observers hear once it has committed. */
-  emit(event: KeyEvent, key: Bulk): void {
-    this.engine.frame.changes++;
+  /**
+   * Announces a change made by the running command. The feed and the key's observers hear of it after the commit.
+   * `count` is the number of elements changed, for `rdb_changes_since_last_save`. It is 0 for a second event about one
+   * change. A command whose counts add up to 0 is not sent to the feed.
+   */
+  emit(event: KeyEvent, key: Bulk, count = 1): void {
+    this.engine.frame.changes += count;
     if (this.observers.isActive) this.announce(event, key, false);
   }
 
@@ -197,8 +207,8 @@ export class Database {
   /** With `inSteps`, most of the memory is freed later. */
   clear(inSteps = false): void {
     this.emitToObserved("flushdb", [this.keyspace]);
+    this.engine.frame.changes += this.keyspace.size;
     this.keyspace.clear(inSteps);
-    this.engine.frame.changes++;
   }
 
   swapWith(other: Database): void {

@@ -212,7 +212,8 @@ export class Engine {
 
   /** Empties every database and drops all code, unseen by the feed. */
   clear(): void {
-    this.maintain(() => {
+    this.maintain((frame) => {
+      frame.changes++;
       for (const database of this.databases) database.clear();
       this.code?.clear();
     });

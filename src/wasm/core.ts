@@ -93,6 +93,11 @@ export class Core {
     return this.bytes[this.unreclaimed] !== 0;
   }
 
+  /** How many large values, and keys of flushed databases, are yet to be freed. */
+  get pendingObjects(): number {
+    return this.view.getUint32(this.wasm.pendingObjects.value, true);
+  }
+
   /** Whether the holes in the heap are about to make it outgrow the limit by too much. */
   get isRagged(): boolean {
     return this.bytes[this.ragged] !== 0;

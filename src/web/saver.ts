@@ -21,7 +21,11 @@ export class Saver {
     private readonly storage: TallyStorage,
     private revision: string | undefined,
   ) {
-    this.savedChanges = engineOf(db).changes;
+    const engine = engineOf(db);
+    this.savedChanges = engine.changes;
+    engine.info.add("persistence", () => ({
+      rdb_changes_since_last_save: engine.changes - this.savedChanges,
+    }));
   }
 
   /** Calls made while a save runs share the next one, which takes its snapshot after all of them. */

@@ -107,3 +107,18 @@ describe("publishing", () => {
     expect(await one.ask("PUBLISH c m")).toBe(":1|>3|$7|message|$1|c|$1|m|");
   });
 });
+
+test("INFO counts the keys that are waited for, and those whose deletion ends a wait", async () => {
+  const { db, blocked, field } = await started();
+  const counts = () => [field("total_blocking_keys"), field("total_blocking_keys_on_nokey")];
+  db.xgroup("CREATE", "x", "g", "$", "MKSTREAM");
+  await blocked("BLPOP a b 0");
+  await blocked("BLPOP a 0");
+  await blocked("XREAD BLOCK 0 STREAMS x y $ $");
+  expect(counts()).toEqual(["4", "0"]);
+  await blocked("XREADGROUP GROUP g ann BLOCK 0 STREAMS x >");
+  await blocked("XREADGROUP GROUP g bob BLOCK 0 STREAMS x >");
+  expect(counts()).toEqual(["4", "1"]);
+  db.del("x");
+  expect(counts()).toEqual(["4", "0"]);
+});

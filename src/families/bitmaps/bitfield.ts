@@ -104,6 +104,7 @@ function bitfield(frame: Frame, args: Args, mayWrite: boolean): Result {
   const changed = new Map<number, number>();
   const bitAt = (offset: number): number =>
     changed.get(offset) ?? (offset > MAX_BIT_OFFSET ? 0 : (source?.bit(offset) ?? 0));
+  let changedFields = 0;
   const results = operations.map((operation) => {
     const { offset, width, action } = operation;
     let bits = 0n;
@@ -111,6 +112,7 @@ function bitfield(frame: Frame, args: Args, mayWrite: boolean): Result {
     const old = wrapped(operation, bits);
     const value = action === "GET" ? old : outcome(operation, old);
     if (value === undefined) return null;
+    if (value !== old) changedFields++;
     for (let at = width - 1, rest = value, flipped = BigInt.asUintN(width, old ^ value); flipped; at--) {
       if (flipped & 1n) changed.set(offset + at, Number(rest & 1n));
       rest >>= 1n;
@@ -125,7 +127,7 @@ function bitfield(frame: Frame, args: Args, mayWrite: boolean): Result {
     (longest, { offset, width }) => Math.max(longest, Math.ceil((offset + width) / 8)),
     0,
   );
-  if (changed.size > 0 || length > bitmap.length) db.emit("setbit", key);
+  if (changed.size > 0 || length > bitmap.length) db.emit("setbit", key, changedFields || 1);
   bitmap.extend(length);
   for (const [offset, bit] of changed) if (bit === 0) assignBit(db.core, bitmap.cell, offset, 0);
   return results;

@@ -76,7 +76,7 @@ function setOffsets(frame: Frame, key: Bulk, offsets: Uint32Array): number {
   const added = bitmap.setAll(offsets);
   bitmap.extend((highest >>> 3) + 1);
   if (added === 0) return 0;
-  db.emit("setbit", key);
+  db.emit("setbit", key, added);
   if (engine.feed.isActive) frame.feedAs(bitsAsWrite(key, offsets));
   return added;
 }

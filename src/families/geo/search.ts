@@ -129,7 +129,7 @@ function search(frame: Frame, args: Args, name: string, mayStore: boolean, fixed
 function store(frame: Frame, event: `geo${"radius" | "search"}store`, key: Bulk, scored: Bulk[]): Result {
   const result = SortedSetValue.draft(frame.db.core);
   for (let at = 0; at < scored.length; at += 2) result.put(scored[at + 1], scored[at] as number);
-  const size = frame.db.store(event, key, result, result.size);
+  const size = frame.db.store(event, key, result, result.size, result.size);
   // A sine's last bit depends on the runtime, so the feed gets the outcome.
   frame.feedAs(["DEL", key]);
   if (size > 0) frame.feedAs(["ZADD", key, ...scored]);

@@ -36,7 +36,7 @@ function apply(frame: Frame, key: Bulk, hash: HashValue, fields: Args, fate: Fat
   const changed = fields.filter((_, at) => outcomes[at] >= DONE);
   if (changed.length === 0) return outcomes;
   const event = fate === "delete" ? "hdel" : fate === "persist" ? "hpersist" : "hexpire";
-  fieldsChanged(db, event, key, hash, typeof fate === "number" ? changed.length : 0);
+  fieldsChanged(db, event, key, hash, changed.length, typeof fate === "number" ? changed.length : 0);
   if (fate === "delete") frame.feedAs(["HDEL", key, ...changed]);
   else if (fate === "persist") frame.feedAs(["HPERSIST", key, "FIELDS", changed.length, ...changed]);
   else frame.feedAs(["HPEXPIREAT", key, fate, "FIELDS", changed.length, ...changed]);
@@ -130,9 +130,9 @@ function hsetex(frame: Frame, args: Args): number {
   frame.feedAs([...head, ...block]);
   if (fate === "persist") {
     if (!keepsDeadlines) for (const field of fields) hash.deadlines?.remove(field);
-    fieldsChanged(db, "hset", key, hash);
+    fieldsChanged(db, "hset", key, hash, fields.length);
   } else {
-    db.emit("hset", key);
+    db.emit("hset", key, 0);
     apply(frame, key, hash, fields, fate);
   }
   return 1;

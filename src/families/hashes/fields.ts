@@ -18,8 +18,8 @@ function setFields({ db }: Frame, args: Args, name: string): number {
   for (let at = 1; at < args.length; at += 2) hash.put(args[at], args[at + 1]);
   const { deadlines, size } = hash;
   for (let at = 1; deadlines && at < args.length; at += 2) deadlines.remove(args[at]);
-  if (deadlines) fieldsChanged(db, "hset", key, hash);
-  else db.emit("hset", key);
+  if (deadlines) fieldsChanged(db, "hset", key, hash, args.length >> 1);
+  else db.emit("hset", key, args.length >> 1);
   return size - before;
 }
 
@@ -35,7 +35,7 @@ function hdel({ db }: Frame, args: Args): number {
   const hash = findFields(db, args[0], args);
   let removed = 0;
   for (let at = 1; hash && at < args.length; at++) removed += hash.remove(args[at]);
-  if (hash && removed > 0) fieldsChanged(db, "hdel", args[0], hash);
+  if (hash && removed > 0) fieldsChanged(db, "hdel", args[0], hash, removed);
   return removed;
 }
 

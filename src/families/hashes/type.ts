@@ -92,14 +92,15 @@ function withoutExpired(db: Database, key: Bulk, hash: HashValue, names: Args): 
   return hash;
 }
 
-/** Announces a write that may have changed field TTLs, or removed fields. */
+/** Announces a write that changed `count` fields, and may have changed their TTLs or removed them. */
 export function fieldsChanged(
   db: Database,
   event: KeyEvent,
   key: Bulk,
   hash: HashValue,
+  count: number,
   newDeadlines = 0,
 ): void {
   if (hash.deadlines) db.book(hash.cell, newDeadlines);
-  db.shrank(event, key, hash);
+  db.shrank(event, key, hash, count);
 }

@@ -37,17 +37,18 @@ function pfadd({ db }: Frame, args: Args): number {
   const key = args[0];
   const cell = db.read(key, stringType);
   if (cell !== 0 && encodingOf(db.core, cell) === SKETCH_STRING) {
-    if (!Sketch.at(db.core, cell).addAll(args, 1)) return 0;
-    db.emit("pfadd", key);
+    const raised = Sketch.at(db.core, cell).addAll(args, 1);
+    if (raised === 0) return 0;
+    db.emit("pfadd", key, raised);
     return 1;
   }
   const string = cell === 0 ? undefined : StringValue.at(db.core, cell);
   const sketch = string ? string.sketch() : new Sketch(db.core, db.create(key, SKETCH_STRING));
-  const rose = sketch.addAll(args, 1);
+  const raised = sketch.addAll(args, 1);
   if (!string) sketch.markStale();
-  else if (!rose) return 0;
+  else if (raised === 0) return 0;
   else string.take(sketch);
-  db.emit("pfadd", key);
+  db.emit("pfadd", key, string ? raised : raised + 1);
   return 1;
 }
 

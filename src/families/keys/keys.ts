@@ -46,7 +46,7 @@ function rename({ db }: Frame, [from, to]: Args, replaces: boolean): number {
   if (cell === 0) throw noSuchKey();
   const replaced = db.peek(to);
   if (replaced === cell || (replaced !== 0 && !replaces)) return 0;
-  db.install("rename_to", to, cell, db.deadline(cell), () => db.delete(from, cell, "rename_from"));
+  db.install("rename_to", to, cell, db.deadline(cell), () => db.delete(from, cell, "rename_from", false, 0));
   return 1;
 }
 
@@ -56,7 +56,7 @@ function move(frame: Frame, [key, number]: Args): number {
   if (target === db) throw sameObject();
   const cell = db.find(key);
   if (cell === 0 || target.peek(key) !== 0) return 0;
-  target.install("move_to", key, cell, db.deadline(cell), () => db.delete(key, cell, "move_from"));
+  target.install("move_to", key, cell, db.deadline(cell), () => db.delete(key, cell, "move_from", false, 0));
   return 1;
 }
 

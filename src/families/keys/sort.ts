@@ -133,7 +133,7 @@ function sort(frame: Frame, args: Args, mayStore: boolean): Result {
   const items = results.map((item) => item ?? "");
   const list = ListValue.draft(db.core);
   for (const item of items) list.push(false, item);
-  db.store("sortstore", destination, list, items.length);
+  db.store("sortstore", destination, list, items.length, items.length);
   // The order of ties is ours alone, so the feed gets the outcome.
   frame.feedAs(["DEL", destination]);
   if (items.length > 0) frame.feedAs(["RPUSH", destination, ...items]);

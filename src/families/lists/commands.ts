@@ -36,7 +36,7 @@ function pushCommand(name: string, atFront: boolean, creates: boolean): Command 
     const list = findList(db, key) ?? (creates ? createList(db, key) : undefined);
     if (!list) return 0;
     for (let at = 1; at < args.length; at++) list.push(atFront, args[at]);
-    db.emit(atFront ? "lpush" : "rpush", key);
+    db.emit(atFront ? "lpush" : "rpush", key, args.length - 1);
     return list.size;
   }
   const whenEmpty = ({ db }: Frame, [key]: Args): number => findList(db, key)?.size ?? 0;
@@ -50,7 +50,7 @@ function pop(frame: Frame, key: Bulk, atFront: boolean, most: number): Bulk[] | 
   if (!list) return null;
   if (most === 0) return [];
   const items = list.pop(atFront, most);
-  db.shrank(atFront ? "lpop" : "rpop", key, list);
+  db.shrank(atFront ? "lpop" : "rpop", key, list, items.length);
   frame.feedAs([atFront ? "LPOP" : "RPOP", key, items.length]);
   return items;
 }
@@ -78,7 +78,7 @@ function move(frame: Frame, [from, to]: Args, fromFront: boolean, toFront: boole
   target.push(toFront, item);
   source.trim(Number(fromFront), Number(!fromFront));
   db.emit(toFront ? "lpush" : "rpush", to);
-  db.shrank(fromFront ? "lpop" : "rpop", from, source);
+  db.shrank(fromFront ? "lpop" : "rpop", from, source, 0);
   frame.feedAs(["LMOVE", from, to, fromFront ? "LEFT" : "RIGHT", toFront ? "LEFT" : "RIGHT"]);
   return item;
 }
@@ -143,8 +143,9 @@ function ltrim({ db }: Frame, args: Args): Result {
   const list = findList(db, args[0]);
   if (!list) return "OK";
   const { start, count } = spanOf(first, last, list.size);
-  list.trim(start, list.size - start - count);
-  db.shrank("ltrim", args[0], list);
+  const removed = list.size - count;
+  list.trim(start, removed - start);
+  db.shrank("ltrim", args[0], list, removed);
   return "OK";
 }
 
@@ -152,7 +153,7 @@ function lrem({ db }: Frame, [key, amount, item]: Args): number {
   const count = signedCount(amount);
   const list = findList(db, key);
   const removed = list?.remove(item, count < 0, Math.abs(count) || Infinity) ?? 0;
-  if (list && removed > 0) db.shrank("lrem", key, list);
+  if (list && removed > 0) db.shrank("lrem", key, list, removed);
   return removed;
 }
 

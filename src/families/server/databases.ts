@@ -11,15 +11,18 @@ import {
   WRITE,
 } from "../../kernel/command.js";
 import type { Database } from "../../kernel/database.js";
+import type { Frame } from "../../kernel/frame.js";
 import { bulk, bulks, integer, type Result, Shaped, status } from "../../shape.js";
 import { either, int32 } from "../shared/arguments.js";
 import { databaseAt } from "../shared/databases.js";
 
 /** The keys are gone at once either way. ASYNC frees their memory in steps. */
-function flush(databases: readonly Database[], args: Args): Result {
+function flush(frame: Frame, databases: readonly Database[], args: Args): Result {
   if (args.length > 1) throw syntaxError();
   const inSteps = args.length === 1 && either(args[0], "ASYNC", "SYNC");
   for (const database of databases) database.clear(inSteps);
+  // The log and replicas get the command even if there was no key here to delete.
+  frame.changes ||= 1;
   return "OK";
 }
 
@@ -47,6 +50,6 @@ export const databaseCommands: Command[] = [
     engine.expiry.sweep(Infinity);
     return db.keyspace.size;
   }),
-  command("flushdb", -1, WRITE, noKeys, status, ({ db }, args) => flush([db], args)),
-  command("flushall", -1, WRITE, noKeys, status, ({ engine }, args) => flush(engine.databases, args)),
+  command("flushdb", -1, WRITE, noKeys, status, (frame, args) => flush(frame, [frame.db], args)),
+  command("flushall", -1, WRITE, noKeys, status, (frame, args) => flush(frame, frame.engine.databases, args)),
 ];

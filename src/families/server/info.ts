@@ -25,6 +25,7 @@ function memoryFields({ usedBytes, maxmemory, eviction, core }: Engine): InfoFie
     maxmemory_human: humanBytes(maxmemory),
     maxmemory_policy: eviction.policy,
     mem_fragmentation_ratio: (held / (usedBytes || held)).toFixed(2),
+    lazyfree_pending_objects: core.pendingObjects,
   };
 }
 
@@ -51,7 +52,12 @@ export function addEngineInfo(engine: Engine): void {
     arch_bits: 32,
   }));
   info.add("memory", () => memoryFields(engine));
-  info.add("persistence", () => ({ loading: 0, async_loading: 0, aof_enabled: 0 }));
+  info.add("persistence", () => ({
+    loading: 0,
+    async_loading: 0,
+    rdb_changes_since_last_save: engine.changes,
+    aof_enabled: 0,
+  }));
   info.add("stats", () => ({
     total_commands_processed: engine.stats.commands,
     expired_keys: engine.stats.expiredKeys,

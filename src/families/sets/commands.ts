@@ -28,7 +28,7 @@ function sadd({ db }: Frame, args: Args): number {
   const key = args[0];
   const set = findSet(db, key) ?? createSet(db, key, args[1]);
   const added = args.length === 2 ? set.add(args[1]) : set.addAll(args, 1);
-  if (added > 0) db.emit("sadd", key);
+  if (added > 0) db.emit("sadd", key, added);
   return added;
 }
 
@@ -36,7 +36,7 @@ function addIntegerArray(frame: Frame, [key, bytes]: Args): number {
   const { db } = frame;
   const integers = integersIn(bytes);
   const added = (findSet(db, key) ?? createSet(db, key, 0)).addIntegers(integers);
-  if (added > 0) db.emit("sadd", key);
+  if (added > 0) db.emit("sadd", key, added);
   if (frame.engine.feed.isActive) frame.feedAs(["SADD", key, ...integers]);
   return added;
 }
@@ -45,7 +45,7 @@ function srem({ db }: Frame, args: Args): number {
   const set = findSet(db, args[0]);
   let removed = 0;
   for (let at = 1; set && at < args.length; at++) removed += set.remove(args[at]);
-  if (set && removed > 0) db.shrank("srem", args[0], set);
+  if (set && removed > 0) db.shrank("srem", args[0], set, removed);
   return removed;
 }
 
@@ -62,7 +62,7 @@ function smove({ db }: Frame, [from, to, member]: Args): number {
   if (source.cell === target?.cell) return 1;
   // The removal is announced first, though it must wait for the step that can fail.
   db.emit("srem", from);
-  if (source.size === 1) db.emit("del", from);
+  if (source.size === 1) db.emit("del", from, 0);
   const isNew = (target ?? createSet(db, to, member)).add(member);
   source.remove(member);
   if (source.size === 0) db.keyspace.delete(source.cell, false);
@@ -80,7 +80,7 @@ function spop(frame: Frame, args: Args): Result {
   if (set && popped.length > 0) {
     db.core.prepareToStage(popped);
     for (const member of popped) set.remove(member);
-    db.shrank("spop", key, set);
+    db.shrank("spop", key, set, popped.length);
     if (engine.feed.isActive) frame.feedAs(["SREM", key, ...popped]);
   }
   return args.length === 2 ? new Shaped(members, popped) : (popped[0] ?? null);

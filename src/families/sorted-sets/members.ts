@@ -70,7 +70,7 @@ function add({ db }: Frame, args: Args, given: number): number | null {
     else set.put(member, score + 0);
     updated++;
   }
-  if (added + updated > 0) db.emit(options & INCR ? "zincr" : "zadd", key);
+  if (added + updated > 0) db.emit(options & INCR ? "zincr" : "zadd", key, added + updated);
   if (options & INCR) return lastScore;
   return options & CH ? added + updated : added;
 }
@@ -86,7 +86,7 @@ function zrem({ db }: Frame, args: Args): number {
   const set = findSortedSet(db, args[0]);
   let removed = 0;
   for (let at = 1; set && at < args.length; at++) removed += set.remove(args[at]);
-  if (set && removed > 0) db.shrank("zrem", args[0], set);
+  if (set && removed > 0) db.shrank("zrem", args[0], set, removed);
   return removed;
 }
 

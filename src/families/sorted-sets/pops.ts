@@ -21,7 +21,7 @@ function pop(frame: Frame, key: Bulk, lowest: boolean, most: number): Bulk[] | u
   const handles = set.range(start, count);
   const entries = set.entries(lowest ? handles : handles.reverse(), true);
   set.removeRange(start, count);
-  db.shrank(lowest ? "zpopmin" : "zpopmax", key, set);
+  db.shrank(lowest ? "zpopmin" : "zpopmax", key, set, count);
   frame.feedAs([lowest ? "ZPOPMIN" : "ZPOPMAX", key, count]);
   return entries;
 }

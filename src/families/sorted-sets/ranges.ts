@@ -158,7 +158,7 @@ function removalCommand(name: KeyEvent, kind: Kind): Command {
     const { start, count } = range(set);
     if (count === 0) return 0;
     set.removeRange(start, count);
-    db.shrank(name, key, set);
+    db.shrank(name, key, set, count);
     return count;
   });
 }

@@ -84,7 +84,7 @@ export function trim(
   }
   const { size } = stream;
   if (size === before) return 0;
-  frame.db.emit("xtrim", key);
+  frame.db.emit("xtrim", key, before - size);
   const kept = adjacent(last, 1);
   const exact = policy !== "ACKED" ? ["MAXLEN", size] : kept ? ["MINID", idText(kept)] : ["MAXLEN", 0];
   frame.feedAs(["XTRIM", key, ...exact, ...(isPlain ? [] : [policy])]);
@@ -118,7 +118,7 @@ function deleteEach(
     if (compareIds(id, stream.getId(root, LAST_DELETED)) > 0) stream.setId(root, LAST_DELETED, id);
     return DELETED;
   });
-  if (stream.size < size) frame.db.emit("xdel", key);
+  if (stream.size < size) frame.db.emit("xdel", key, size - stream.size);
   return outcomes;
 }
 

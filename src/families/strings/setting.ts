@@ -108,7 +108,7 @@ function setOne(frame: Frame, key: Bulk, value: Bulk, deadline?: Int64, keepsDea
   setString(db.core, cell, value, 1);
   if (renews) db.keyspace.renewDeadline(cell, deadline);
   db.emit("set", key);
-  if (deadline !== undefined) db.emit("expire", key);
+  if (deadline !== undefined) db.emit("expire", key, 0);
   if (frame.engine.feed.isActive) feedAsSet(frame, key, value, deadline, keepsDeadline);
   return "OK";
 }
@@ -128,7 +128,7 @@ function setAll(
     const cell = db.overwrite(args[at], stringType, keepsDeadline || deadline !== undefined, roomFor(value));
     setString(db.core, cell, value, Number(at + 2 === end && deadline === undefined));
     // Unlike SET, MSETEX announces the deadline before the value.
-    if (deadline !== undefined) db.emit("expire", args[at]);
+    if (deadline !== undefined) db.emit("expire", args[at], 0);
     db.emit("set", args[at]);
   }
   // A key that comes twice must not expire between the two, so the deadlines come last.

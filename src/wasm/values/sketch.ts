@@ -74,9 +74,9 @@ export class Sketch extends Value {
     this.core.wasm.sketchCacheCount(this.root, this.cachedCount | STALE);
   }
 
-  /** Adds `elements` from `start` on, and tells whether any register rose. */
-  addAll(elements: readonly Bulk[], start: number): boolean {
-    return (elements.length === start + 1 ? this.add(elements[start]) : this.addMany(elements, start)) > 0;
+  /** Adds `elements` from `start` on, and returns how many of them raised a register. */
+  addAll(elements: readonly Bulk[], start: number): number {
+    return elements.length === start + 1 ? this.add(elements[start]) : this.addMany(elements, start);
   }
 
   /** Counts afresh, and caches the result. */
