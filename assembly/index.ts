@@ -1,4 +1,4 @@
-// What the host can call. scripts/build.js writes src/wasm/exports.ts from this.
+// The functions that the host can call. The build writes src/wasm/exports.ts from this list.
 
 export * from "./analytics/asking";
 export * from "./analytics/funnel";

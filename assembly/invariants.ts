@@ -131,7 +131,7 @@ function isBefore(left: usize, right: usize): bool {
   return compareName(left, nameBytes(right), nameLength(right)) < 0;
 }
 
-/** Every member is also in `owner`. */
+/** Checks a sorted set. For a hash's deadlines, `owner` is the hash, which must have every member as a field. */
 function checkSortedSet(set: SortedSet, owner: Table): void {
   checkTable(set);
   const list = set.list;
@@ -140,6 +140,7 @@ function checkSortedSet(set: SortedSet, owner: Table): void {
   assert(!list.head.next && list.head.count <= u16(list.head.capacity), "a skiplist's head is wrong");
   assert(list.head.membersBefore(list.head.count) === list.count, "a skiplist's count is wrong");
   for (let level: u32 = 1; level < list.levels; level++) checkLane(list.first(level));
+  // Walk level 0, and check each entry against the table and against the entry before it.
   let previous: usize = 0;
   for (let node: Node | null = list.first(0); node; node = node.next) {
     for (let index: u32 = 0; index < u32(node.count); index++) {
@@ -168,7 +169,7 @@ function checkPack(pack: Pack, isSorted: bool): void {
   }
 }
 
-/** Every knot lies between `low` and `high`, where 0 is no bound. */
+/** Checks a subtree, whose nodes must all sort between `low` and `high`. A bound of 0 means none. */
 function checkTreap(knot: usize, low: usize, high: usize, highestPriority: u32): void {
   if (!knot) return;
   const priority = knotAt(knot).priority;
@@ -197,6 +198,7 @@ function checkValue(cell: Cell): void {
   else if (encoding === STREAM) checkTreap(knotAt(cell.root).left, 0, 0, u32.MAX_VALUE);
   else assert(encoding === INTEGER_STRING || encoding === RAW_STRING, "a key has no value that is checked");
 
+  // Then check the rules that hold for a key's value, but not for a structure as such.
   if (encoding === CHUNKED_STRING && bitset.byteLength < 1 << 29) {
     assert(bitset.next(bitset.byteLength << 3, true) === NOT_FOUND, "a bit lies past the string's end");
   }
@@ -214,7 +216,7 @@ function checkQueue(queue: DeadlineQueue, table: Table): void {
   }
 }
 
-/** Gives the bytes that the keyspace owns. */
+/** Checks one database, and returns the bytes that it owns. */
 function checkKeyspace(id: u32): f64 {
   const table = keyTable(id);
   checkTable(table);
@@ -239,6 +241,7 @@ function checkKeyspace(id: u32): f64 {
 }
 
 export function checkInvariants(): void {
+  // The host reads some records in place, so its offsets must match the classes.
   assert(
     offsetof<Cell>("touchedAt") === CELL_TOUCHED_AT &&
       offsetof<Cell>("deadlineSlot") === CELL_DEADLINE_SLOT &&
@@ -254,6 +257,7 @@ export function checkInvariants(): void {
       offsetof<Knot>() === KNOT_NAME,
     "the host's layout of a knot is out of date",
   );
+  // Once pending values are freed, every used byte must belong to some database.
   while (reclaim());
   checkHeap();
   let owned: f64 = 0;

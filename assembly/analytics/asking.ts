@@ -1,4 +1,4 @@
-// Questions that commands could answer only by building far more than the answer.
+// Answers to analytics questions for which ordinary commands would have to build far more than the answer.
 
 import { NO_VALUE } from "../../src/wasm/layout";
 import { nameBytes, nameLength, prefetchName } from "../base/name";
@@ -12,10 +12,14 @@ import { ROWS_A_ROUND, wordAt } from "./column";
 import { offsetIn } from "./recording";
 import { addScores, startTotals, totalAt, totalCount } from "./totals";
 
-/** Fills the newest draft with the last `limit` members of the union of the sorted sets, or hashes, at `roots`. */
+/**
+ * Adds up the `count` sorted sets (or hashes of counts) at `roots`, and puts the `limit` highest members in `draft`.
+ * Requires: it is the newest draft.
+ */
 export function sortedSetsTop(draft: Cell, roots: usize, count: u32, limit: u32, areHashes: bool): void {
   startTotals();
   for (let index: u32 = 0; index < count; index++) addScores(wordAt(roots, index), areHashes);
+  // Keep only the highest so far. Once the draft is full, a total below its lowest score is skipped.
   let least = -Infinity;
   for (let index: u32 = 0; index < totalCount; index++) {
     const total = totalAt(index);
@@ -28,7 +32,7 @@ export function sortedSetsTop(draft: Cell, roots: usize, count: u32, limit: u32,
   }
 }
 
-/** Puts a dictionary's ids in one draft and their offsets in another. */
+/** Reads a hash from user id to bit offset, and adds the ids to one draft and the offsets to another. */
 export function dictionarySpill(root: usize, ids: Sketch, offsets: Bitset): void {
   ids.reserve(tableCount(root));
   let position: u32 = 0;
@@ -43,7 +47,9 @@ export function dictionarySpill(root: usize, ids: Sketch, offsets: Bitset): void
   } while (position);
 }
 
-/** Leaves most of a large draft to be freed between later commands. Requires: nothing is added to a draft afterwards. */
+/**
+ * Leaves most of a large draft to be freed between later commands. Requires: the command adds to no draft afterwards.
+ */
 export function draftAbandon(draft: Cell): void {
   freeValue(draft.encoding, draft.root, true);
   draft.encoding = u8(NO_VALUE);

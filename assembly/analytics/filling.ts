@@ -1,4 +1,5 @@
-// Gives a key a new hash or sorted set of the totals. They all differ, so none is looked for, and a draft needs no journal.
+// Builds a new hash or sorted set from the totals, and gives it to a key. It is quicker than adding them one by one:
+// their names all differ, so none is looked up, and a draft needs no journal.
 
 import {
   FIELD_HEADER_BYTES,
@@ -30,7 +31,10 @@ function putOneByOne(table: Table, before: u32, after: u32): void {
   }
 }
 
-/** Cutting one block up costs a fraction of allocating each record. Nothing may fail while the rest has no owner. */
+/**
+ * Cuts all the records from one block, which costs a fraction of allocating each. Nothing may fail in the loop, or the
+ * uncut rest would leak.
+ */
 function putFromBlock(table: Table, before: u32, after: u32, bytes: usize): void {
   let rest = allocate(bytes + VECTOR_BYTES);
   for (let index: u32 = 0; index < totalCount; index++) {
@@ -47,7 +51,10 @@ function putFromBlock(table: Table, before: u32, after: u32, bytes: usize): void
   free(rest);
 }
 
-/** Leaves each name's address in its total's note. The bytes around it are yet to be written. Requires: the table is empty. */
+/**
+ * Puts every total's name in the table, with `before` and `after` bytes around it for the caller to write. It leaves
+ * each name's address in the total's `note`. Requires: the table is empty.
+ */
 function putNames(table: Table, before: u32, after: u32): void {
   table.expect(totalCount);
   let bytes: usize = 0;
@@ -56,11 +63,12 @@ function putNames(table: Table, before: u32, after: u32): void {
     bytes += blockSize(before + 1 + totalAt(index).length + after);
     longest = max(longest, totalAt(index).length);
   }
+  // The quick way handles only a flat table and names with a one-byte length.
   if (totalCount > SPREAD_ABOVE || longest >= u32(LONG_NAME)) putOneByOne(table, before, after);
   else putFromBlock(table, before, after, bytes);
 }
 
-/** Requires: there is a total. */
+/** Gives the cell a hash from each total's name to its sum. Requires: there is at least one total. */
 export function fillHash(cell: Cell): void {
   const draft = newDraft(HASH);
   putNames(spreadOut(draft), FIELD_HEADER_BYTES, sizeof<f64>());
@@ -72,7 +80,7 @@ export function fillHash(cell: Cell): void {
   cellMove(cell, draft);
 }
 
-/** Requires: there is a total. */
+/** Gives the cell a sorted set of the totals' names, scored by their sums. Requires: there is at least one total. */
 export function fillSortedSet(cell: Cell): void {
   const ranking = sortTotals();
   const draft = newDraft(SORTED_SET);

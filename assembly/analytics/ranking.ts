@@ -1,9 +1,10 @@
-// Puts the totals in a sorted set's order. Each gets a key of 16 bytes that compares as one number:
+// Sorts the totals into a sorted set's order. Each gets a sort key of 16 bytes that compares as one number:
 //
 //   least significant                     most significant
 //   [ 8 bytes of the name ][ the sum, as ordered bits ]
 //
-// A radix sort takes the bytes in which keys differ, which are few. Only totals with equal keys compare their names.
+// A radix sort makes a pass only for the bytes in which keys differ, which are few. Names are compared only where keys
+// are equal.
 
 import { prefixOf, sameBytes } from "../base/name";
 import { borrow } from "../base/workspace";
@@ -30,18 +31,19 @@ function copyRanked(target: usize, source: usize): void {
   store<u32>(target, load<u32>(source, KEY_BYTES), KEY_BYTES);
 }
 
-/** A bit for each byte in which the two keys differ. */
+/** Returns a mask with a bit for each byte in which the two keys differ. */
 function differingBytes(a: usize, b: usize): u32 {
   return i8x16.bitmask(i8x16.ne(v128.load(a), v128.load(b)));
 }
 
+/** Maps a double to an unsigned integer that sorts in the same order. */
 function orderedBits(sum: f64): u64 {
   // -0 is equal to 0.
   const bits = sum === 0 ? i64(0) : reinterpret<i64>(sum);
   return bits ^ ((bits >> 63) | i64.MIN_VALUE);
 }
 
-/** How many bytes all names begin with, as paths and product codes do. */
+/** Returns the length of the prefix that all names share, as paths and product codes often do. */
 function sharedLength(): u32 {
   let shared = totalAt(0).length;
   for (let index: u32 = 1; index < totalCount; index++) {
@@ -53,19 +55,22 @@ function sharedLength(): u32 {
   return shared;
 }
 
-/** Keeps the order of those whose `byte` is equal. `places` is room for a word for each value of it. */
+/** Copies a list to `target`, stably sorted by one byte of the key. `places` is scratch space for 256 words. */
 function sortByByte(target: usize, source: usize, length: u32, byte: u32, places: usize): void {
   const end = source + length;
   memory.fill(places, 0, BYTE_VALUES << 2);
+  // Add up the bytes that the entries with each value take.
   for (let at = source; at < end; at += RANKED_BYTES) {
     const value = load<u8>(at + byte);
     setWord(places, value, wordAt(places, value) + RANKED_BYTES);
   }
+  // Turn those sizes into the address where each value's entries start.
   for (let value: u32 = 0; value < BYTE_VALUES; value++) {
     const size = wordAt(places, value);
     setWord(places, value, u32(target));
     target += size;
   }
+  // Move each entry to the next place for its value.
   for (let at = source; at < end; at += RANKED_BYTES) {
     const value = load<u8>(at + byte);
     const place = wordAt(places, value);
@@ -79,7 +84,7 @@ function namePrecedes(a: Total, b: Total): bool {
   return order ? order < 0 : a.length < b.length;
 }
 
-/** A merge sort. `spare` has room for half of the list. */
+/** Sorts part of a list by name, with a merge sort. `spare` has room for half of that part. */
 function sortByName(list: usize, count: u32, spare: usize): void {
   if (count < 2) return;
   const half = count >> 1;
@@ -96,6 +101,7 @@ function sortByName(list: usize, count: u32, spare: usize): void {
   }
 }
 
+/** Sorts each run of equal keys by the whole name. */
 function settleTies(list: usize, length: u32, spare: usize): void {
   for (let first = list, end = list + length; first < end; ) {
     let after = first + RANKED_BYTES;
@@ -105,12 +111,13 @@ function settleTies(list: usize, length: u32, spare: usize): void {
   }
 }
 
-/** Gives a list for `rankedAt`. Requires: there is a total. */
+/** Sorts the totals, and returns a list to read with `rankedAt`. Requires: there is at least one total. */
 export function sortTotals(): usize {
   const length = totalCount * RANKED_BYTES;
   let list = borrow(length);
   let spare = borrow(length);
   const places = borrow(BYTE_VALUES << 2);
+  // Build the keys from the bytes after the shared prefix, and note which bytes of a key ever differ.
   const shared = sharedLength();
   let bytesToSort: u32 = 0;
   for (let index: u32 = 0; index < totalCount; index++) {
@@ -121,6 +128,7 @@ export function sortTotals(): usize {
     ranked.total = total;
     bytesToSort |= differingBytes(list, changetype<usize>(ranked));
   }
+  // Sort by each of those bytes, the least significant first, swapping the two buffers each time.
   for (; bytesToSort; bytesToSort &= bytesToSort - 1) {
     sortByByte(spare, list, length, ctz(bytesToSort), places);
     const sorted = spare;

@@ -1,4 +1,4 @@
-// Adds numbers up by name, in working space. It points at the names where they are, and copies none.
+// Adds numbers up by name, in a hash table in working space. It points at the names where they are, and copies none.
 //
 //   slots      open addressing; each holds an entry's number plus 1, or 0
 //   entries    [Total][Total] ... in order of arrival, at most half as many as there are slots
@@ -20,7 +20,7 @@ export class Total {
   hash: u32;
   bytes: usize;
   length: u32;
-  /** The caller's own. */
+  /** A word for the caller to use as it likes. */
   note: u32;
 }
 
@@ -58,14 +58,17 @@ export function startTotals(): void {
   resize(FEWEST_SLOTS);
 }
 
-/** Takes totals of different names that were made elsewhere. They get slots, and are copied, if any is added. */
+/**
+ * Takes over a list of totals made elsewhere, whose names all differ. They are copied and indexed only if `addToTotal`
+ * is called.
+ */
 export function adoptTotals(list: usize, count: u32): void {
   entries = list;
   totalCount = count;
   slotCount = 0;
 }
 
-/** Gives the entry's number. */
+/** Adds to a name's total, which it creates if need be, and returns the total's index. */
 export function addToTotal(hash: u32, bytes: usize, length: u32, amount: f64): u32 {
   if (totalCount << 1 >= slotCount) resize(max(FEWEST_SLOTS, 8 << (31 - clz(totalCount | 1))));
   let slot = hash & (slotCount - 1);
@@ -75,6 +78,7 @@ export function addToTotal(hash: u32, bytes: usize, length: u32, amount: f64): u
     total.sum += amount;
     return wordAt(slots, slot) - 1;
   }
+  // The search ended at an empty slot, so the name is new.
   const total = totalAt(totalCount++);
   total.sum = amount;
   total.hash = hash;
@@ -85,10 +89,13 @@ export function addToTotal(hash: u32, bytes: usize, length: u32, amount: f64): u
 }
 
 const GUESS_BITS: u32 = 14;
-/** Entries' numbers by a hash that costs next to nothing. A wrong guess only means taking the keyed way. */
+/**
+ * A cache of totals' indexes, under a very cheap hash with no key. After a wrong guess, the name is looked up by the
+ * keyed hash.
+ */
 const guesses = memory.data(2 << GUESS_BITS, 2);
 
-/** Gives the number of the name's entry, for names that mostly repeat. */
+/** Returns the index of a name's total, which it creates if need be. It is quickest when names mostly repeat. */
 export function numberName(bytes: usize, length: u32): u32 {
   const ends = length < 8 ? loadTail(bytes, length) : load<u64>(bytes) + 31 * load<u64>(bytes + length - 8);
   const guess = guesses + (u32((ends * 0x9e3779b97f4a7c15) >> (64 - GUESS_BITS)) << 1);
@@ -100,13 +107,16 @@ export function numberName(bytes: usize, length: u32): u32 {
   return number;
 }
 
-/** The count that a hash's field holds, as a number or as text. It is negative if there is none. */
+/** Returns the count that a hash's field holds, as a number or as text. The result is negative if it holds no count. */
 export function countIn(field: usize): f64 {
   const header = headerOf(field);
   return header === NUMBER_FIELD ? load<f64>(nameEnd(field)) : f64(parseInteger(nameEnd(field), header));
 }
 
-/** Adds each member's score, or each field's count. The value must not change while the totals are in use. */
+/**
+ * Adds each member's score, or each field's count, to the totals. The value must not change while the totals are in
+ * use.
+ */
 export function addScores(root: usize, isHash: bool = false): void {
   if (isPack(root)) {
     const pack = packOf(root);
@@ -124,6 +134,7 @@ export function addScores(root: usize, isHash: bool = false): void {
   const unsalt = table.unsalt;
   for (let index: u32 = 0; index < table.segmentCount; index++) {
     const segment = table.segment(index);
+    // Take the slots in batches, and prefetch a batch's names before reading any.
     for (let start: u32 = 0; start < segment.capacity; start += ROWS_A_ROUND) {
       const end = min(segment.capacity, start + ROWS_A_ROUND);
       for (let at = start; at < end; at++) prefetchName(segment.slot(at).name);

@@ -1,5 +1,5 @@
-// SipHash-1-3 (Aumasson and Bernstein, 2012) under a random key, since members come from strangers,
-// and the random numbers that the structures need (SplitMix64).
+// The tables' hash function and the structures' random numbers (SplitMix64). The hash is SipHash-1-3 (Aumasson and
+// Bernstein, 2012) under a random key, so that untrusted input cannot be chosen to collide.
 
 let key0: u64 = 0;
 let key1: u64 = 0;
@@ -13,7 +13,7 @@ export function seed(first: u64, second: u64, third: u64): void {
 
 const stashedKeys = memory.data(16, 8);
 
-/** Globals are not part of linear memory, so a copy of it gets them through these two. */
+/** Saves the hash keys in linear memory, where `adoptKeys` finds them in a copy. Globals are not copied. */
 export function stashKeys(): void {
   store<u64>(stashedKeys, key0);
   store<u64>(stashedKeys, key1, 8);
@@ -40,7 +40,7 @@ export function randomBelow(bound: u32): u32 {
   return scale(random(), bound);
 }
 
-/** The `count` bytes, fewer than 8, at `address`. */
+/** Reads `count` bytes, fewer than 8, as a little-endian number. */
 export function loadTail(address: usize, count: u32): u64 {
   return load<u64>(address) & ((u64(1) << u64(count << 3)) - 1);
 }
@@ -52,7 +52,7 @@ export function hashBytes(bytes: usize, length: u32): u32 {
   let v3 = key1 ^ 0x7465646279746573;
   const tail = bytes + (length & ~7);
   const lastWord = loadTail(tail, length & 7) | (u64(length) << 56);
-  // The round is written twice, so that neither loop has a branch in it.
+  // Mix in each 8-byte word with one round. The round is written out again below, so that neither loop has a branch.
   for (let at = bytes; at <= tail; at += 8) {
     const word = select<u64>(load<u64>(at), lastWord, at < tail);
     v3 ^= word;
@@ -67,6 +67,7 @@ export function hashBytes(bytes: usize, length: u32): u32 {
     v2 = rotl<u64>(v2, 32);
     v0 ^= word;
   }
+  // Finish with three more rounds, and fold the state into 32 bits.
   v2 ^= 0xff;
   for (let round = 0; round < 3; round++) {
     v0 += v1;

@@ -1,5 +1,8 @@
-/** Throws in the host, which unwinds the core and rolls the journal back. */
+/**
+ * Reports that `bytes` could not be allocated. The host throws, which unwinds the core, and then rolls the journal
+ * back.
+ */
 export declare function full(bytes: f64): void;
 
-/** Growing detaches the host's views of memory. */
+/** Reports that memory has grown, so that the host replaces its typed arrays, which growing detaches. */
 export declare function grew(): void;

@@ -1,5 +1,5 @@
-// What makes a write all or nothing. A step that adds or replaces something leaves an entry here, and what it
-// replaced stays allocated until the command ends:
+// The undo journal, which makes a write all or nothing. Each change that adds or replaces something (a step) leaves an
+// entry here, and what it replaced stays allocated until the command ends:
 //
 //   HSET h old 1 new 2     [FIELD_PUT  h  added: "old" = 1   replaced: "old" = 0]
 //                          [FIELD_PUT  h  added: "new" = 2   replaced: nothing  ]
@@ -7,8 +7,8 @@
 //   commit     oldest first: each step's `settle` frees what was replaced
 //   rollBack   newest first: each step's `undo` puts it back, and frees what was added
 //
-// The journal knows no type. Whoever takes a kind of step defines it with `defineStep`, beside the code that
-// takes it: members, fields, scores, bits and items in types/, and keys, values and deadlines in keyspace/.
+// The journal knows no type. Each kind of step is defined with `defineStep`, beside the code that makes the change:
+// members, fields, scores, bits and items in types/, and keys, values and deadlines in keyspace/.
 //
 // A removal, or a change in place, leaves no entry: keeping what DEL removes would make a full store unable
 // to delete. It calls `passPointOfNoReturn`, and from then on the checked build traps if the command asks for
@@ -25,11 +25,14 @@ import { borrow, markUnfinished } from "./workspace";
 @unmanaged
 export class Entry {
   step: u16;
-  /** The step's own, like `detail`. */
+  /** A small number whose meaning depends on the kind of step, as that of `detail` does. */
   tag: u16;
-  /** The cell or structure that changed. */
+  /** The address of the cell or structure that changed. */
   owner: usize;
-  /** An old value or deadline, or what was added in the low half and what it replaced in the high. */
+  /**
+   * Either an old value or deadline, or two addresses: what was added in the low half, and what it replaced in the
+   * high.
+   */
   detail: u64;
 
   @inline get added(): usize {
@@ -40,7 +43,7 @@ export class Entry {
   }
 }
 
-/** Indexes in wasm's table of functions. */
+/** How to undo and to commit one kind of step. Both fields are indexes in wasm's table of functions. */
 @unmanaged
 class Step {
   undo: u32;
@@ -58,8 +61,9 @@ let stepCount: u32 = 0;
 let entries = residentEntries;
 let capacity = RESIDENT_ENTRIES;
 let count: u32 = 0;
-/** Whether any entry has something to settle. */
+/** Whether any entry needs its `settle` function called when the command commits. */
 let isUnsettled = false;
+/** The structure whose changes are not journalled, or 0. See `exemptFromJournal`. */
 let exempt: usize = 0;
 
 function stepAt(index: u32): Step {
@@ -72,7 +76,7 @@ function entryAt(index: u32): Entry {
 
 export function settleNothing(_entry: Entry): void {}
 
-/** Gives the number to record such steps under. */
+/** Registers a kind of step, and returns the number to pass to `record` for it. */
 export function defineStep(undo: (entry: Entry) => void, settle: (entry: Entry) => void): u32 {
   assert(stepCount < MOST_STEPS);
   stepAt(stepCount).undo = undo.index;
@@ -92,7 +96,10 @@ export function reserveEntries(more: u32): void {
   if (count + more > capacity) grow(more);
 }
 
-/** A draft is thrown away whole, so the steps that fill it need no entries. Only one is exempt at a time. */
+/**
+ * Stops journalling changes to one structure, in place of the one before. It is for drafts, which a failed command
+ * frees whole.
+ */
 export function exemptFromJournal(structure: usize): void {
   exempt = structure;
 }
@@ -101,13 +108,14 @@ export function isExempt(structure: usize): bool {
   return structure === exempt;
 }
 
-/** Requires: an entry is reserved. */
+/** Adds an entry with any 64 bits of detail. Requires: `reserveEntries` has made room for it. */
 export function recordDetail(step: u32, owner: usize, detail: u64, hasToSettle: bool, tag: u32 = 0): void {
   const entry = entryAt(count);
   entry.step = u16(step);
   entry.tag = u16(tag);
   entry.owner = owner;
   entry.detail = detail;
+  // A change to the exempt structure is never undone, so what it replaced is freed now and the entry is dropped.
   if (owner === exempt) {
     if (hasToSettle) call_indirect<void>(stepAt(step).settle, entry);
     return;
@@ -117,12 +125,12 @@ export function recordDetail(step: u32, owner: usize, detail: u64, hasToSettle: 
   markUnfinished();
 }
 
-/** Requires: an entry is reserved. */
+/** Adds an entry for a step that added one thing and may have replaced another. Requires: there is room for it. */
 export function record(step: u32, owner: usize, added: usize, replaced: usize): void {
   recordDetail(step, owner, u64(added) | (u64(replaced) << 32), replaced !== 0);
 }
 
-/** Comes with each change to `owner` that leaves no entry. */
+/** Call this with each change to `owner` that the journal cannot undo. It does nothing in the released build. */
 export function passPointOfNoReturn(owner: usize): void {
   if (ASC_NO_ASSERT || owner === exempt) return;
   setPastReturn(true);
@@ -153,7 +161,9 @@ export function rollBack(): void {
   isUnsettled = false;
 }
 
-/** Commits, and lets go of borrowed entries, since the command's loans are about to be returned. */
+/**
+ * Commits, and goes back to the fixed array of entries, since a larger one is working space that is about to be freed.
+ */
 export function closeJournal(): void {
   commit();
   entries = residentEntries;

@@ -38,15 +38,15 @@ const EXACT_BINS_BELOW: usize = 256;
 const BIN_COUNT: u32 = 448;
 const MAX_PAGES: u64 = 65535;
 const DOUBLING_PAGES: u64 = 384;
-/** Vector loads may read a little past the last block. */
+/** Memory is kept this many bytes beyond the last block, since a vector load may read a little past it. */
 const END_PADDING: u64 = 64;
-/** Linear memory never shrinks, so it is kept within this many eighths of the limit. */
+/** Linear memory never shrinks, so it grows ahead of need only up to this many eighths of the limit. */
 const CEILING_EIGHTHS: u64 = 12;
-/** A heap that reaches this many eighths of the limit is ragged, if an eighth of the limit lies in holes. */
+/** The heap is fragmented once it spans this many eighths of the limit, and an eighth of the limit lies in holes. */
 const RAGGED_EIGHTHS: u64 = 10;
-/** Below this, closing the holes would gain less than the core's own buffers take. */
+/** A smaller heap is never defragmented, since that would gain less than the core's own buffers take. */
 const SMALLEST_RAGGED_HEAP: u64 = 1 << 20;
-/** How many blocks of a large value are freed at a time. */
+/** How many blocks of a large value are freed at a time, so that no command waits long. */
 export const FREES_A_STEP: u32 = 8192;
 
 @unmanaged
@@ -77,15 +77,17 @@ export const heapStart: usize = (__heap_base + 15) & ~15;
 export let top: usize = heapStart;
 let end: u64 = u64(memory.size()) << 16;
 let used: u64 = 0;
+/** Allocations fail beyond this many used bytes. */
 let limit: u64 = u64.MAX_VALUE;
+/** The limit that the user set, without any allowance for the running command. */
 let budget: u64 = u64(u32.MAX_VALUE);
-/** It wraps round. Only differences mean anything. */
+/** Counts the calls of `free`. It wraps round, so only the difference between two readings means anything. */
 export let freeCount: u32 = 0;
 let allocationsLeft: i32 = -1;
-/** In the checked build: the command has taken a step that cannot be undone, so nothing may fail any more. */
+/** Set in the checked build once the command has made a change that cannot be undone. Nothing may fail after that. */
 export let isPastReturn = false;
 
-/** A byte that asks the host to call `closeHoles` between two commands. */
+/** The address of a flag that asks the host to call `closeHoles` between two commands. */
 export const ragged = memory.data(1);
 
 export function blockAt(address: usize): Block {
@@ -102,6 +104,7 @@ function headOf(bin: u32): usize {
   return load<usize>(binHeads + (bin << 2));
 }
 
+/** Marks a block free, and puts it at the head of its bin. */
 function link(address: usize, size: usize): void {
   const bin = binOf(size);
   const head = headOf(bin);
@@ -115,11 +118,13 @@ function link(address: usize, size: usize): void {
     blockAt(head).previous = address;
     return;
   }
+  // The bin was empty until now, so set its bit on both levels of the bitmap.
   const word = filledBins + ((bin >> 5) << 2);
   store<u32>(word, load<u32>(word) | (1 << bin));
   filledBinWords |= 1 << (bin >> 5);
 }
 
+/** Takes a free block out of its bin. */
 function unlink(block: Block): void {
   const next = block.next;
   if (next) blockAt(next).previous = block.previous;
@@ -130,17 +135,19 @@ function unlink(block: Block): void {
   const bin = binOf(block.size);
   store<usize>(binHeads + (bin << 2), next);
   if (next) return;
+  // The bin is now empty, so clear its bit, and its word's bit too if that was the last.
   const word = filledBins + ((bin >> 5) << 2);
   const bins = load<u32>(word) & ~(1 << bin);
   store<u32>(word, bins);
   if (!bins) filledBinWords &= ~(1 << (bin >> 5));
 }
 
-/** Only the head of the size's own bin is tried, since every block in a higher bin is sure to fit. */
+/** Returns a free block of at least `size` bytes, or 0. In the size's own bin it tries only the first block. */
 function findFree(size: usize): usize {
   const bin = binOf(size);
   const head = headOf(bin);
   if (head && blockAt(head).size >= size) return head;
+  // Any block in a higher bin fits. Look for a filled bin in the same word of the bitmap, and then in later words.
   let word = (bin + 1) >> 5;
   let bins = load<u32>(filledBins + (word << 2)) & (u32.MAX_VALUE << (bin + 1));
   if (!bins) {
@@ -152,13 +159,16 @@ function findFree(size: usize): usize {
   return headOf((word << 5) + ctz(bins));
 }
 
-// V8 counts the whole memory as new after each growth, and soon collects the host's heap for it. So a small memory
-// doubles. A large one grows by an eighth, since doubling would overshoot an edge worker's allowance.
+// Grows memory to at least `wanted` bytes, and returns false if it cannot. V8 counts the whole memory as new after each
+// growth, and soon runs its garbage collector. So a small memory doubles, to grow seldom. A large one grows by an
+// eighth, since doubling would overshoot an edge worker's allowance.
 export function growTo(wanted: u64): bool {
   if (wanted <= end) return true;
   const pages = end >> 16;
   const needed = ((wanted + 0xffff) >> 16) - pages;
   if (pages + needed > MAX_PAGES) return false;
+  // Ask for more than is needed, but stay under the ceiling if the request itself does. If that fails, ask for the
+  // least.
   const ceiling = min(MAX_PAGES, ((budget * CEILING_EIGHTHS) >> 3) >> 16);
   const step = pages < DOUBLING_PAGES ? max<u64>(pages, 4) : pages >> 3;
   const generous = max(needed, min(step, (pages + needed <= ceiling ? ceiling : MAX_PAGES) - pages));
@@ -173,12 +183,14 @@ function noteHoles(): void {
   if (heap > SMALLEST_RAGGED_HEAP && heap - used > budget >> 3) store<u8>(ragged, 1);
 }
 
-/** The size of a block that holds this many bytes. */
+/** Returns the size of a block, header included, that holds this many bytes. */
 export function blockSize(bytes: usize): usize {
   return max(SMALLEST_BLOCK, (bytes + HEADER + 3) & ~3);
 }
 
-/** Gives 0 when memory is full. It ignores the limit, so it is for shrinking and for working space. */
+/**
+ * Allocates without regard to the limit, for shrinking a structure and for working space. Returns 0 if memory is full.
+ */
 export function tryAllocateUnmetered(bytes: u64): usize {
   if (!ASC_NO_ASSERT && allocationsLeft >= 0) {
     if (allocationsLeft === 0) return 0;
@@ -188,6 +200,7 @@ export function tryAllocateUnmetered(bytes: u64): usize {
   let size = blockSize(usize(bytes));
   let address = findFree(size);
   if (address) {
+    // Reuse a free block, and split off its tail if that is large enough to be a block.
     const found = blockAt(address).size;
     unlink(blockAt(address));
     if (found - size >= SMALLEST_BLOCK) {
@@ -197,6 +210,7 @@ export function tryAllocateUnmetered(bytes: u64): usize {
       blockAt(address + size).word &= ~FOLLOWS_FREE;
     }
   } else {
+    // No free block fits, so take new memory from the top of the heap.
     const wanted = u64(top) + u64(size) + END_PADDING;
     if (wanted > end && !growTo(wanted)) return 0;
     address = top;
@@ -208,20 +222,20 @@ export function tryAllocateUnmetered(bytes: u64): usize {
   return address + HEADER;
 }
 
-/** Gives 0 when the block would not fit under the limit, or memory is full. */
+/** Allocates, or returns 0 if the block would not fit under the limit or memory is full. */
 export function tryAllocate(bytes: u64): usize {
   assert(!isPastReturn, "memory was needed after a step that cannot be undone");
   return used + bytes + u64(2 * SMALLEST_BLOCK) > limit ? 0 : tryAllocateUnmetered(bytes);
 }
 
-/** Does not return when there is no room, so the caller must hold no block that nothing else owns. */
+/** Allocates, or fails the command. It does not return then, so a block that only the caller knows of would leak. */
 export function allocate(bytes: u64): usize {
   const address = tryAllocate(bytes);
   if (!address) full(f64(bytes));
   return address;
 }
 
-/** Refuses at once a job that will need at least this much. */
+/** Fails the command now if `bytes` more would not fit, so that a job which cannot finish is not begun. */
 export function secure(bytes: f64): void {
   if (f64(used) + bytes > f64(limit)) full(bytes);
 }
@@ -232,7 +246,10 @@ export function allocateZeroed(bytes: u64): usize {
   return address;
 }
 
-/** Moves the first `kept` bytes of a block, which may be 0, into `replacement`, and frees the block. */
+/**
+ * Copies the first `kept` bytes of a block to `replacement`, frees the block, and returns `replacement`. `address` may
+ * be 0.
+ */
 export function relocate(address: usize, replacement: usize, kept: usize): usize {
   memory.copy(replacement, address, kept);
   free(address);
@@ -246,16 +263,19 @@ export function free(payload: usize): void {
   assert(!blockAt(address).isFree);
   setUsed(used - u64(size));
   freeCount++;
+  // Merge with the block before if that is free. Its size is in its last word.
   if (blockAt(address).followsFree) {
     const before = load<usize>(address - HEADER);
     address -= before;
     size += before;
     unlink(blockAt(address));
   }
+  // A block at the end of the heap goes back to the unused memory, and into no bin.
   if (address + size === top) {
     top = address;
     return;
   }
+  // Merge with the block after if that is free, or else mark it as following a free block.
   const following = blockAt(address + size);
   if (following.isFree) {
     size += following.size;
@@ -266,7 +286,7 @@ export function free(payload: usize): void {
   link(address, size);
 }
 
-/** Makes all but the first `bytes` of a block a block of their own, and gives that. Requires: they are enough for one. */
+/** Cuts a used block in two after `bytes`, and returns the second. Requires: the rest is large enough to be a block. */
 export function splitOff(payload: usize, bytes: usize): usize {
   const block = blockAt(payload - HEADER);
   const size = blockSize(bytes);
@@ -276,17 +296,17 @@ export function splitOff(payload: usize, bytes: usize): usize {
   return payload + size;
 }
 
-/** Gives back all but the first `bytes` of a block. Never fails. */
+/** Shrinks a block to `bytes`, and frees the rest. Never fails. */
 export function truncate(payload: usize, bytes: usize): void {
   if (blockAt(payload - HEADER).size - blockSize(bytes) >= SMALLEST_BLOCK) free(splitOff(payload, bytes));
 }
 
-/** How many bytes a block can hold, which may be more than were asked for. */
+/** Returns how many bytes a block can hold, which may be more than were asked for. */
 export function capacityOf(payload: usize): usize {
   return blockAt(payload - HEADER).size - HEADER;
 }
 
-/** Requires: the used blocks now lie side by side, up to `newTop`. */
+/** Empties the bins and sets the top of the heap. Requires: no free block below `newTop` is to be used again. */
 export function forgetHoles(newTop: usize): void {
   memory.fill(binHeads, 0, BIN_COUNT * 4);
   memory.fill(filledBins, 0, BIN_COUNT / 8);
@@ -294,17 +314,20 @@ export function forgetHoles(newTop: usize): void {
   top = newTop;
 }
 
-/** What a block, which may be 0, counts for in `usedBytes`. */
+/** Returns what a block counts for in `usedBytes`, or 0 for a null address. */
 export function footprint(payload: usize): u64 {
   return payload ? u64(blockAt(payload - HEADER).size) : 0;
 }
 
-/** Wasm has no prefetch, but a load that nothing waits for lets several cache misses overlap. */
+/**
+ * Starts to bring an address into the CPU's cache. Wasm has no prefetch, but a load whose result is unused does the
+ * same, and lets several cache misses overlap.
+ */
 export function prefetch(address: usize): void {
   load<u8>(address);
 }
 
-/** `used` as a double, so that the host can read it with no call. */
+/** The address of a copy of `used`, as a double, which the host reads without calling the core. */
 export const usage = memory.data(8, 8);
 
 function setUsed(bytes: u64): void {
@@ -316,7 +339,7 @@ export function usedBytes(): f64 {
   return f64(used);
 }
 
-/** `allowed` is above `intended` only while one command has an overdraft. */
+/** Sets the limit on used bytes. `allowed` is above `intended` only while one command is let past `maxmemory`. */
 export function setLimit(allowed: f64, intended: f64): void {
   limit = u64(allowed);
   budget = u64(intended);
@@ -326,12 +349,12 @@ export function setPastReturn(isPast: bool): void {
   isPastReturn = isPast;
 }
 
-/** Leaves working space out of the limit's reckoning, or (negative) puts it back. */
+/** Takes bytes of working space out of the count of used bytes. A negative number puts them back. */
 export function discount(bytes: i64): void {
   setUsed(used - bytes);
 }
 
-/** In the checked build, lets `count` allocations succeed and fails the rest. -1 ends it. */
+/** In the checked build, lets `count` allocations succeed and fails the rest. A count of -1 turns this off. */
 export function failAfter(count: i32): void {
   allocationsLeft = count;
 }

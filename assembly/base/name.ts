@@ -21,13 +21,17 @@ export function nameEnd(name: usize): usize {
   return nameBytes(name) + nameLength(name);
 }
 
-/** Twice, since even a short record, with its header, often lies across two cache lines. The name may be 0. */
+/**
+ * Prefetches a name, which may be 0. It touches two cache lines, since even a short record with its header often spans
+ * two.
+ */
 export function prefetchName(name: usize): void {
   prefetch(max<usize>(name, 8) - 8);
   prefetch(name + 23);
 }
 
-// memory.copy is a call out of wasm, which costs more than a short string's bytes.
+// Copies bytes between ranges that do not overlap. It avoids memory.copy for short strings, since that is a call out of
+// wasm, which costs more than the copying.
 export function copyBytes(target: usize, source: usize, length: u32): void {
   if (length > 32) {
     memory.copy(target, source, length);
@@ -70,7 +74,7 @@ export function sameBytes(own: usize, bytes: usize, length: u32): bool {
   return loadTail(own + offset, length & 7) === loadTail(bytes + offset, length & 7);
 }
 
-/** Bytes 0 to 7, or 8 to 15 if `half` is 1, padded with zeros, as a number that sorts as they do. */
+/** Returns bytes 0 to 7 (or 8 to 15 if `half` is 1), padded with zeros, as a number that sorts as the bytes do. */
 export function prefixOf(bytes: usize, length: u32, half: u32): u64 {
   const skipped = half << 3;
   if (length <= skipped) return 0;
@@ -79,7 +83,7 @@ export function prefixOf(bytes: usize, length: u32, half: u32): u64 {
   );
 }
 
-/** Negative, zero or positive as the name sorts before, with or after the bytes. */
+/** Returns a negative number, zero or a positive number as the name sorts before, with or after the bytes. */
 export function compareName(name: usize, bytes: usize, length: u32): i32 {
   const own = nameBytes(name);
   const ownLength = nameLength(name);

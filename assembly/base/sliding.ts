@@ -12,41 +12,49 @@ import { Block, blockAt, forgetHoles, growTo, heapStart, top } from "./memory";
 
 const STRETCH_BITS: usize = 9;
 
-/** A free block, between `planSlide` and `slide`. */
+/** The view of a free block that holds between `planSlide` and `slide`. */
 @unmanaged
 class Hole {
   word: usize;
+  /** The address of the next hole up, or `top` after the last. */
   above: usize;
-  /** Of this hole and those below it. */
+  /** The bytes in this hole and all those below it. */
   total: usize;
 }
 
-/** Stands before the first hole. */
+/** An empty hole that heads the chain, so that the first real one needs no special case. */
 const origin = changetype<Hole>(memory.data(offsetof<Hole>(), 4));
 
-/** The index of stretches lies in the unused memory above the heap. */
+/**
+ * Returns where the index keeps the entry for an address's stretch. The index lies in the unused memory above the heap.
+ */
 function indexEntry(address: usize): usize {
   return top + (((address - heapStart) >> STRETCH_BITS) << 2);
 }
 
-/** Gives false, and changes nothing, if there is no memory for the index. */
+/** Chains the holes and builds the index. Returns false, with nothing changed, if there is no memory for the index. */
 export function planSlide(): bool {
   if (!growTo(u64(top) + u64(indexEntry(top) - top) + 4)) return false;
   let last = origin;
   let unwritten = indexEntry(heapStart);
   for (let address = heapStart; address < top; address += blockAt(address).size) {
     if (!blockAt(address).isFree) continue;
+    // Every stretch up to this hole's starts after the previous hole, so its search begins there.
     for (; unwritten <= indexEntry(address); unwritten += 4) store<Hole>(unwritten, last);
     changetype<Hole>(address).total = last.total + blockAt(address).size;
     last.above = address;
     last = changetype<Hole>(address);
   }
+  // End the chain, and index the stretches above the last hole.
   last.above = top;
   for (; unwritten <= indexEntry(top); unwritten += 4) store<Hole>(unwritten, last);
   return true;
 }
 
-/** Where the byte at `address` will be. It may be inside a block, outside the heap, or 0. */
+/**
+ * Returns where the byte at `address` will be after the slide. The address may be inside a block, outside the heap, or
+ * 0.
+ */
 export function forward(address: usize): usize {
   if (address < heapStart) return address;
   let hole = load<Hole>(indexEntry(address));
@@ -54,17 +62,19 @@ export function forward(address: usize): usize {
   return address - hole.total;
 }
 
-/** Forwards the pointer that is stored at `place`. */
+/** Updates the pointer that is stored at `place` to where its target will be after the slide. */
 export function forwardAt(place: usize): void {
   store<usize>(place, forward(load<usize>(place)));
 }
 
+/** Moves each run of used blocks down over the holes below it. */
 export function slide(): void {
   let target = origin.above;
   for (let hole = origin.above; hole < top; ) {
     const next = changetype<Hole>(hole).above;
     const first: Block = blockAt(hole + blockAt(hole).size);
     const length = next - first.address;
+    // The run's first block no longer follows a free one, so clear its flags.
     first.word = first.size;
     memory.copy(target, first.address, length);
     target += length;

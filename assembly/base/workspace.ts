@@ -1,16 +1,19 @@
-// Memory that lives for one command: the buffers shared with the host, and larger blocks on loan.
+// Memory that lives for one command: the fixed buffers shared with the host, and working space, which is borrowed from
+// the heap.
 
 import { BATCH, STAGE_BYTES } from "../../src/wasm/layout";
 import { full } from "./host";
 import { discount, footprint, free, isPastReturn, tryAllocateUnmetered } from "./memory";
 
+/** The two stages are the buffers into which the host copies arguments. */
 export const firstStage = memory.data(STAGE_BYTES + 16, 16);
 export const secondStage = memory.data(STAGE_BYTES + 16, 16);
-/** A count, then that many 32-bit results. */
+/** The buffer for results: a 32-bit count, and then that many 32-bit values. */
 export const output = memory.data(4 + BATCH * 16, 16);
-/** Not zero while `finish` has work, so that the host can usually skip the call. */
+/** The address of a flag that is set while `finish` has work to do, so that the host can usually skip the call. */
 export const unfinished = memory.data(4, 4);
 
+/** The header of a block of working space. It chains the blocks, so that all can be freed when the command ends. */
 @unmanaged
 class Loan {
   previous: usize;
@@ -37,7 +40,7 @@ export function emitted(index: u32): usize {
   return load<usize>(output + (index << 2), 4);
 }
 
-/** Lends a block until the command ends. It does not count against the limit. */
+/** Allocates working space, which is freed when the command ends. It does not count against the limit. */
 export function borrow(bytes: u32): usize {
   assert(!isPastReturn, "memory was needed after a step that cannot be undone");
   const loan = tryAllocateUnmetered(u64(bytes) + offsetof<Loan>());

@@ -29,7 +29,7 @@ function secretAt(offset: u32): u64 {
   return load<u64>(SECRET + offset);
 }
 
-/** The two halves of the 128-bit product, XORed. */
+/** Multiplies to 128 bits, and returns the XOR of the product's two halves. */
 function foldedProduct(left: u64, right: u64): u64 {
   const lowest = (left & LOW_HALF) * (right & LOW_HALF);
   const first = (left >> 32) * (right & LOW_HALF) + (lowest >> 32);

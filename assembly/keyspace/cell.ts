@@ -27,11 +27,11 @@ const NO_KEYSPACE: u8 = 0xff;
 
 @unmanaged
 export class Cell {
-  /** A double for INTEGER_STRING, else the address of the structure. */
+  /** The number itself, as a double, for INTEGER_STRING. For other encodings it is the address of the value. */
   value: u64;
-  /** Written by the host, for eviction. */
+  /** When the key was last used. The host writes it, for eviction. */
   touchedAt: f64;
-  /** The key's place in the deadline queue, or 0. In a draft, the draft made before it. */
+  /** The key's slot in the deadline queue, or 0. A draft uses it for the address of the draft made before it. */
   deadlineSlot: u32;
   encoding: u8;
   frequency: u8;
@@ -66,7 +66,7 @@ export function cellOf(name: usize): Cell {
   return changetype<Cell>(name - offsetof<Cell>());
 }
 
-/** The others are in the cell itself. */
+/** Returns whether a value of this encoding has blocks of its own. The other values lie inside the cell. */
 function ownsBlocks(encoding: i32): bool {
   return encoding !== NO_VALUE && encoding !== INTEGER_STRING && encoding !== SHORT_STRING;
 }
@@ -101,7 +101,10 @@ function freeReplacedValue(entry: Entry): void {
 
 const VALUE_REPLACED = defineStep(restoreValue, freeReplacedValue);
 
-/** A draft's old value is freed at once, and a key's when the command commits. Requires: a reserved entry. */
+/**
+ * Gives a cell a new value. A draft's old value is freed at once, and a key's when the command commits. Requires: a
+ * journal entry is reserved.
+ */
 export function replaceValue(cell: Cell, encoding: i32, value: u64): void {
   if (cell.isDraft) {
     freeValue(cell.encoding, cell.root);
@@ -118,10 +121,14 @@ export function cellSetEmpty(cell: Cell, encoding: i32): void {
   replaceValue(cell, encoding, createValue(encoding));
 }
 
-/** Gives `target` the value of `source`, which is left with none. A rollback could not give a key's back. */
+/**
+ * Moves the value of `source` to `target`. If `source` is a key, a rollback could not restore it, so this passes the
+ * point of no return.
+ */
 export function cellMove(target: Cell, source: Cell): void {
   reserveEntries(1);
   exemptFromJournal(0);
+  // A short string lies inside its cell, so it has to be copied out.
   if (source.encoding === SHORT_STRING) {
     replaceValue(target, RAW_STRING, newName(nameBytes(source.root), nameLength(source.root)));
   } else {
@@ -131,7 +138,7 @@ export function cellMove(target: Cell, source: Cell): void {
   if (!source.isDraft) passPointOfNoReturn(changetype<usize>(source));
 }
 
-/** With NO_VALUE, the draft is left for one of the `cellSet` functions. */
+/** Makes a draft with an empty value. With NO_VALUE it has none, and the caller uses one of the `cellSet` functions. */
 export function newDraft(encoding: i32): Cell {
   const draft = changetype<Cell>(borrow(offsetof<Cell>()));
   draft.reset(NO_KEYSPACE);
@@ -141,7 +148,7 @@ export function newDraft(encoding: i32): Cell {
   return draft;
 }
 
-/** Lets the steps that fill an older draft skip the journal again. */
+/** Makes an older draft the one whose changes skip the journal, which is otherwise the newest. */
 export function draftResume(draft: Cell): void {
   exemptFromJournal(draft.root);
 }

@@ -4,8 +4,8 @@
 //   slot 2: time 12, delay 60        due at 72, but in the place of 12
 //   slot 3: time 15, delay 0
 //
-// A cache or a session store keeps putting deadlines off. That only raises an entry's `delay`, and moves
-// nothing. The entry takes its true place when it reaches the top, which many never do.
+// A cache or a session store keeps postponing deadlines. That only raises an entry's `delay`, and moves nothing. The
+// entry is sorted by its real deadline when it reaches the top, which many never do.
 //
 // Invariants:
 // - No entry's `time` is below its parent's, so nothing is due before the top's time.
@@ -31,7 +31,7 @@ const ENTRY_BYTES: u32 = offsetof<Deadline>();
 
 @unmanaged
 export class DeadlineQueue {
-  /** The top's time, which the host reads in place of calling. It means nothing in an empty queue. */
+  /** The top entry's time, which the host reads without calling the core. It means nothing in an empty queue. */
   earliest: f64;
   count: u32;
   capacity: u32;
@@ -48,10 +48,13 @@ export class DeadlineQueue {
     this.resize(allocate(u64(capacity) * ENTRY_BYTES), capacity);
   }
 
-  /** Changes the owner's entry, or adds one if its slot is 0. */
+  /**
+   * Sets a deadline. `slotAddress` is where the owner keeps its entry's slot, and an entry is added if that holds 0.
+   */
   schedule(due: i64, cell: Cell, slotAddress: usize): void {
     const slot = load<u32>(slotAddress);
     assert(slot || this.count < this.capacity);
+    // A later deadline only changes the delay, if the difference fits in one.
     if (slot && due >= this.at(slot).time && u64(due - this.at(slot).time) <= u64(u32.MAX_VALUE)) {
       this.at(slot).delay = u32(due - this.at(slot).time);
       this.at(slot).cell = cell;
@@ -60,7 +63,9 @@ export class DeadlineQueue {
     }
   }
 
-  /** Moves the top entry to its true place, and tells whether that was another. Requires: there is one. */
+  /**
+   * If the top entry was postponed, sorts it by its real deadline and returns true. Requires: the queue is not empty.
+   */
   advance(): bool {
     const top = this.at(1);
     if (!top.delay) return false;
@@ -68,14 +73,16 @@ export class DeadlineQueue {
     return true;
   }
 
-  /** Keeps the capacity, so that a rollback can put the entry back. */
+  /** Removes an entry. The capacity stays, so that a rollback can put the entry back with no memory. */
   remove(slot: u32): void {
     store<u32>(this.at(slot).slotAddress, 0);
     const last = this.at(this.count--);
     if (slot <= this.count) this.settle(slot, last.time, last.delay, last.cell, last.slotAddress);
   }
 
-  /** Leaves room for one more, which a write under way may have reserved. */
+  /**
+   * Shrinks a queue that is mostly empty. It leaves room for one more entry, which a running write may have reserved.
+   */
   shrink(): void {
     if (this.capacity <= 16 || this.count * 4 > this.capacity) return;
     const capacity = this.count * 2 + 4;
@@ -83,7 +90,7 @@ export class DeadlineQueue {
     if (entries) this.resize(entries, capacity);
   }
 
-  /** Leaves the owners' slots as they are. */
+  /** Frees all the entries, without clearing the slot numbers that their owners keep. */
   release(): void {
     this.count = 0;
     this.resize(0, 0);
@@ -112,9 +119,10 @@ export class DeadlineQueue {
     store<u32>(slotAddress, slot);
   }
 
-  /** Puts an entry in the hole at `slot`, or wherever the order takes it from there. */
+  /** Fills the vacant `slot` with an entry, and moves that up or down the heap to where its time belongs. */
   private settle(slot: u32, time: i64, delay: u32, cell: Cell, slotAddress: usize): void {
     for (;;) {
+      // Swap with the parent if that is later, or else with the earlier child if that is earlier.
       let neighbour = slot >> 1;
       if (!neighbour || this.at(neighbour).time <= time) {
         neighbour = slot << 1;

@@ -1,16 +1,16 @@
-// What the keyspace knows of values. Each file in types/ defines its encodings here. Using one that nobody
-// defined calls entry 0 of wasm's table of functions, which traps.
+// The functions through which the keyspace handles a value of any type. Each file in types/ registers its encodings
+// here. Using an encoding that nobody registered calls entry 0 of wasm's table of functions, which traps.
 
 import { ENCODING_COUNT } from "../../src/wasm/layout";
 
-/** Indexes in wasm's table of functions. */
+/** One encoding's functions, as indexes in wasm's table of functions. */
 @unmanaged
 class Encoding {
   create: u32;
   release: u32;
   size: u32;
   rebase: u32;
-  /** 0 unless the value's parts can have deadlines. */
+  /** It is 0 unless the value's parts can have deadlines. */
   hasLapsed: u32;
 }
 
@@ -22,8 +22,9 @@ function encodingAt(encoding: i32): Encoding {
 }
 
 /**
- * `create` gives the root of an empty value. `release` frees a bounded part of a value, and tells whether all
- * of it is gone. `size` is what it counts for in `usedBytes`. `rebase` forwards every pointer inside it.
+ * Registers an encoding. `create` returns the root of an empty value. `release` frees a bounded part of a value, and
+ * returns true once all of it is gone. `size` returns what it counts for in `usedBytes`. `rebase` updates every pointer
+ * inside it before the heap slides.
  */
 export function defineEncoding(
   encoding: i32,
@@ -40,7 +41,10 @@ export function defineEncoding(
   defined.rebase = rebase.index;
 }
 
-/** For values whose parts have deadlines. `hasLapsed` tells whether every part's is before `now`. */
+/**
+ * Registers, for a value whose parts have deadlines, a function that returns whether all its parts expired before
+ * `now`.
+ */
 export function defineLapse(encoding: i32, hasLapsed: (root: usize, now: f64) => bool): void {
   encodingAt(encoding).hasLapsed = hasLapsed.index;
 }
@@ -54,7 +58,7 @@ export function createValue(encoding: i32): usize {
   return call_indirect<usize>(encodingAt(encoding).create);
 }
 
-/** The `release` function, by its index. */
+/** Returns the index of an encoding's `release` function in wasm's table of functions. */
 export function releaserOf(encoding: i32): u32 {
   return encodingAt(encoding).release;
 }

@@ -34,6 +34,10 @@ export function keyTable(id: u32): Table {
   return changetype<Table>(keyspaces + id * KEYSPACE_BYTES);
 }
 
+/**
+ * Returns a queue without applying the renewals that are waiting. `ofParts` chooses the queue of values whose parts
+ * expire.
+ */
 function queueAsItStands(id: u32, ofParts: bool): DeadlineQueue {
   const queues = keyspaces + id * KEYSPACE_BYTES + offsetof<Table>();
   return changetype<DeadlineQueue>(queues + u32(ofParts) * offsetof<DeadlineQueue>());
@@ -67,7 +71,7 @@ function undoKey(entry: Entry): void {
 
 const KEY_ADDED = defineStep(undoKey, settleNothing);
 
-/** Adds a key with no value and `room` bytes for a short string, or gives null if it is there already. */
+/** Adds a key with no value and `room` bytes for a short string. Returns null if the key is there already. */
 export function keyAdd(id: u32, bytes: usize, length: u32, room: u32): Cell | null {
   const table = keyTable(id);
   const hash = hashBytes(bytes, length);
@@ -87,16 +91,17 @@ function shrinkQueues(id: u32): void {
 }
 
 /**
- * Removes a key that expired or was evicted. That stands even if the running command then fails.
- * Requires: the journal has no entry for the key.
+ * Removes a key that expired or was evicted. It stays removed even if the running command then fails. Requires: the
+ * journal has no entry for the key.
  */
 export function keyDrop(cell: Cell, inSteps: bool): void {
   const id = cell.keyspace;
   removeKey(cell, inSteps);
+  // A rollback may need the queues' spare capacity, so they shrink only while there is nothing to undo.
   if (isJournalEmpty()) shrinkQueues(id);
 }
 
-/** Removes a key as the running command's own step. The journal may have entries for it, so it commits. */
+/** Deletes a key for the running command. It commits first, since the journal may have entries for the key. */
 export function keyDelete(cell: Cell, inSteps: bool): void {
   commit();
   passPointOfNoReturn(changetype<usize>(cell));
@@ -107,7 +112,7 @@ export function keyExactDeadline(cell: Cell): i64 {
   return cell.deadlineSlot ? queueAt(cell.keyspace, false).at(cell.deadlineSlot).due : NO_DEADLINE;
 }
 
-/** Rounded beyond 2^53. It spares the host a BigInt. */
+/** Returns the deadline as a double, which spares the host a BigInt. It is rounded beyond 2^53. */
 export function keyDeadline(cell: Cell): f64 {
   return f64(keyExactDeadline(cell));
 }
@@ -139,7 +144,7 @@ export function keySetDeadline(cell: Cell, time: f64): void {
   keySetExactDeadline(cell, i64(time));
 }
 
-/** Replaces a deadline with no need of memory, and passes the point of no return. Requires: the key has one. */
+/** Replaces a deadline without allocating, and passes the point of no return. Requires: the key has a deadline. */
 export function keyRenewDeadline(cell: Cell, time: f64): void {
   passPointOfNoReturn(changetype<usize>(cell));
   renew(queueAsItStands(cell.keyspace, false), cell, time);
@@ -149,12 +154,15 @@ export function keyClearDeadline(cell: Cell): void {
   keySetExactDeadline(cell, NO_DEADLINE);
 }
 
-/** Makes sure that booking a key's value in the queue of parts will need no memory. */
+/** Makes sure that adding this key to the queue of values whose parts expire will need no memory. */
 export function queueReserve(cell: Cell): void {
   partQueueOf(cell).reserve();
 }
 
-/** The cell whose deadline is earliest, if that is before `now`. It gives up after moving `patience` entries. */
+/**
+ * Returns the cell with the earliest deadline, if that is before `now`. It gives up, and returns null, after sorting
+ * `mostMoves` postponed entries.
+ */
 export function queueDue(id: u32, ofParts: bool, now: f64, patience: u32): Cell | null {
   const queue = queueAt(id, ofParts);
   for (; queue.count && queue.earliest < now && patience; patience--) {
@@ -163,7 +171,7 @@ export function queueDue(id: u32, ofParts: bool, now: f64, patience: u32): Cell 
   return null;
 }
 
-/** Any key that has a deadline. Requires: there is one. */
+/** Returns a random key among those that have a deadline. Requires: there is one. */
 export function queueRandom(id: u32): Cell {
   const queue = queueAt(id, false);
   return queue.at(1 + randomBelow(queue.count)).cell;
@@ -173,14 +181,15 @@ function hasLivingValue(cell: Cell, now: f64): bool {
   return !hasValueLapsed(cell.encoding, cell.root, now);
 }
 
-/** Some key that has not expired by `now`, for when random picks keep meeting expired ones. */
+/** Returns some key that has not expired by `now`, or null. It is for when random picks keep meeting expired keys. */
 export function keyFindLiving(id: u32, now: f64): Cell | null {
   const queue = queueAt(id, false);
-  // The latest deadlines are among the last entries.
+  // Try the keys that have a deadline, from the end of the heap, where the latest deadlines are.
   for (let slot = queue.count; slot; slot--) {
     const entry = queue.at(slot);
     if (f64(entry.due) >= now && hasLivingValue(entry.cell, now)) return entry.cell;
   }
+  // Then try the keys that have none, if there are any.
   const table = keyTable(id);
   for (let index: u32 = 0; index < table.segmentCount && table.count > queue.count; index++) {
     const segment = table.segment(index);
@@ -204,9 +213,10 @@ function releaseKeys(table: usize): bool {
   return true;
 }
 
+/** Removes every key. With `inSteps`, most of the memory is left for `reclaim` to free. */
 export function keyspaceClear(id: u32, inSteps: bool): void {
   const parts = queueAt(id, true);
-  // A value that is freed later must not look for its entry then.
+  // Clear the slot that each value keeps, so that one which is freed later does not look for its entry in the queue.
   for (let slot: u32 = 1; slot <= parts.count; slot++) store<u32>(parts.at(slot).slotAddress, 0);
   parts.release();
   queueAt(id, false).release();
@@ -229,12 +239,17 @@ function rebaseKey(name: usize): void {
   rebaseCell(cellOf(name));
 }
 
-/** Moves blocks, so every address that the host holds is void afterwards. Requires: no command is running. */
+/**
+ * Slides all blocks together, so every address that the host holds is invalid afterwards. Requires: no command is
+ * running.
+ */
 export function closeHoles(): void {
+  // Finish the work that holds addresses which no keyspace would update.
   while (reclaim());
   applyRenewals();
   store<u8>(ragged, 0);
   if (!planSlide()) return;
+  // Update every pointer while the blocks are still in place, and then move them.
   for (let id = 0; id < DATABASE_COUNT; id++) {
     keyTable(id).rebase(rebaseKey);
     queueAt(id, false).rebase();

@@ -6,7 +6,7 @@ import { free, tryAllocateUnmetered } from "../base/memory";
 @unmanaged
 class Remains {
   next: Remains | null;
-  /** The index of a function that frees a part of `root`, and tells whether all of it is gone. */
+  /** The index of a function that frees a part of `root`, and returns true once all of it is gone. */
   release: u32;
   root: usize;
   /** What this entry counts for in `pendingObjects`. */
@@ -15,7 +15,7 @@ class Remains {
 
 let latest: Remains | null = null;
 
-/** A byte that is not 0 while `reclaim` has work. */
+/** The address of a flag that is set while `reclaim` has work to do. */
 export const unreclaimed = memory.data(1);
 
 /** A u32 that counts the large values, and the keys of flushed databases, that are yet to be freed. INFO shows it. */
@@ -25,7 +25,7 @@ export function addPendingObjects(change: i32): void {
   store<u32>(pendingObjects, load<u32>(pendingObjects) + change);
 }
 
-/** Frees a first part, and the rest at once or in later steps. Never fails. */
+/** Frees a value. With `inSteps` it frees only a first part, and leaves the rest for `reclaim`. Never fails. */
 export function dispose(release: u32, root: usize, inSteps: bool, objects: u32 = 1): void {
   if (call_indirect<bool>(release, root)) return;
   const remains = changetype<Remains | null>(inSteps ? tryAllocateUnmetered(offsetof<Remains>()) : 0);
@@ -46,11 +46,11 @@ function keep(remains: Remains): void {
   store<u8>(unreclaimed, 1);
 }
 
-/** Frees one bounded part, and tells whether there was any. */
+/** Frees one bounded part of a pending value. Returns false if there was nothing to free. */
 export function reclaim(): bool {
   const remains = latest;
   if (!remains) return false;
-  // A table of keys adds its own large values to the list.
+  // Take the entry off the list first, since freeing a table of keys adds its large values to the list.
   latest = remains.next;
   if (call_indirect<bool>(remains.release, remains.root)) {
     addPendingObjects(-i32(remains.objects));

@@ -1,9 +1,9 @@
-// A cache replaces deadlines all the time, and each key's entry in the queue is a cache miss. So renewals wait
-// here, and are applied a batch at a time, whose misses overlap.
+// A renewal replaces a key's deadline. A cache does that all the time, and reaching each key's entry in the queue is a
+// CPU cache miss. So renewals wait here, and are applied in batches, whose misses overlap.
 //
 // Invariants:
 // - They are applied before a queue is read or changed, and before a cell is freed or moved.
-// - None that waits is before its queue's `earliest`, so the host may go on reading that.
+// - No waiting renewal is before its queue's `earliest`, so the host may go on reading that.
 
 import { prefetch } from "../base/memory";
 import { Cell } from "./cell";
@@ -18,7 +18,7 @@ class Renewal {
 
 const MOST_WAITING: u32 = 16;
 const waiting = memory.data(MOST_WAITING * offsetof<Renewal>(), 8);
-/** Not a global, since a copy of the memory needs it too. */
+/** The count is in linear memory and not a global, since a copy of the memory needs it too. */
 const waitingCount = memory.data(4, 4);
 
 function renewalAt(index: u32): Renewal {
@@ -38,7 +38,7 @@ export function applyRenewals(): void {
   }
 }
 
-/** Requires: the key is in the queue. */
+/** Records a new deadline for a key, to be applied later. Requires: the key is in the queue. */
 export function renew(queue: DeadlineQueue, cell: Cell, time: f64): void {
   const count = load<u32>(waitingCount);
   const renewal = renewalAt(count);

@@ -9,8 +9,8 @@
 //   hash          [value length: i32][name][value]
 //   sorted set    [score: f64][name]
 //
-// A value's root is the pack's address plus 1, which tells it from a table. Adding makes a new pack, so the
-// journal undoes it like any replaced value. Removing closes the gap in place.
+// A value's root is the pack's address plus 1, so an odd root is a pack and an even one is a table. Adding a record
+// makes a new pack, which the journal undoes like any replaced value. Removing one closes the gap in place.
 //
 // Invariants:
 // - There are at most MOST_RECORDS records in at most MOST_BYTES, since a search compares them one by one.
@@ -32,9 +32,9 @@ export let splicedName: usize = 0;
 @unmanaged
 export class Pack {
   count: u8;
-  /** The bytes before each name. */
+  /** How many bytes each record has before its name. */
   header: u8;
-  /** Of all records. */
+  /** The total size of the records, in bytes. */
   length: u16;
 
   @inline get address(): usize {
@@ -46,11 +46,12 @@ export class Pack {
   @inline get first(): usize {
     return this.address + offsetof<Pack>() + this.header;
   }
-  /** Where the name of one more record would be. */
+  /** The address that the name of one more record would have. */
   @inline get end(): usize {
     return this.first + this.length;
   }
 
+  /** Returns the name of the record that follows the one with this name. */
   @inline after(name: usize): usize {
     const next = name + 1 + load<u8>(name) + this.header;
     if (i32(this.header) !== FIELD_HEADER_BYTES) return next;
@@ -58,14 +59,14 @@ export class Pack {
     return next + (valueLength === NUMBER_FIELD ? sizeof<f64>() : valueLength);
   }
 
-  /** The name of the record at `index`, or `end`. */
+  /** Returns the name of the record at `index`, or `end` if `index` is the count. */
   at(index: u32): usize {
     let name = this.first;
     for (; index; index--) name = this.after(name);
     return name;
   }
 
-  /** 0 if no record has this name. */
+  /** Returns the name that equals these bytes, or 0 if no record has it. */
   find(bytes: usize, length: u32): usize {
     for (let name = this.first, end = this.end; name < end; name = this.after(name)) {
       if (u32(load<u8>(name)) === length && nameEquals(name, bytes, length)) return name;
@@ -73,15 +74,18 @@ export class Pack {
     return 0;
   }
 
-  /** Whether a record with these lengths fits, in place of `dropped` unless that is 0. */
+  /**
+   * Returns whether a record with these lengths would fit. If `dropped` is not 0, it names a record that the new one
+   * replaces.
+   */
   admits(dropped: usize, length: u32, valueBytes: u32): bool {
     if (length >= u32(LONG_NAME) || (!dropped && u32(this.count) === MOST_RECORDS)) return false;
     return this.lengthWith(dropped, length, valueBytes) <= MOST_BYTES;
   }
 
   /**
-   * A copy without `dropped`, which may be 0, and with a new record before `place`. The caller fills in the
-   * header and value of `splicedName`. Requires: the pack admits the record.
+   * Returns a copy of the pack without the record `dropped`, which may be 0, and with a new record before `place`. The
+   * caller fills in the header and value around `splicedName`. Requires: `admits` is true for the record.
    */
   spliced(dropped: usize, place: usize, bytes: usize, length: u32, valueBytes: u32): Pack {
     const total = this.lengthWith(dropped, length, valueBytes);
@@ -106,7 +110,7 @@ export class Pack {
     truncate(this.address, offsetof<Pack>() + this.length);
   }
 
-  /** A copy that outlives the pack, until the next call. */
+  /** Copies the pack to a fixed buffer, so that it can be read after it is freed. The next call overwrites the copy. */
   stash(): Pack {
     memory.copy(stashed, this.address, offsetof<Pack>() + this.length);
     return changetype<Pack>(stashed);
@@ -125,7 +129,10 @@ export class Pack {
     return u32(this.length) - freed + u32(this.header) + 1 + length + valueBytes;
   }
 
-  /** Takes and gives the addresses of names. */
+  /**
+   * Copies the records from `from` up to `to`, except `dropped`, and returns where the next would go. All addresses are
+   * those of names.
+   */
   private copyRecords(target: usize, from: usize, to: usize, dropped: usize): usize {
     if (dropped >= from && dropped < to) {
       return this.copyRecords(this.copyRecords(target, from, dropped, 0), this.after(dropped), to, 0);
@@ -143,7 +150,10 @@ export function packOf(root: usize): Pack {
   return changetype<Pack>(root - 1);
 }
 
-/** Gives the root of a pack outside the heap, which every new value of a type starts from. */
+/**
+ * Makes an empty pack at an address outside the heap, and returns its root. Every new value of a type starts as that
+ * one pack.
+ */
 export function emptyPackIn(address: usize, header: u32): usize {
   changetype<Pack>(address).header = u8(header);
   return changetype<Pack>(address).root;

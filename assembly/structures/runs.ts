@@ -10,17 +10,19 @@ import { Table } from "./table/table";
 
 const hashes = memory.data(LONGEST_RUN * 4, 4);
 
-/** A string's length on the way in, and its name on the way out. */
+/**
+ * Returns the word for one string: its length in a run that goes in, or the address of its name in a run that goes out.
+ */
 export function runWord(index: u32): u32 {
   return load<u32>(secondStage + (index << 2));
 }
 
-/** Good after `prefetchRun`. */
+/** Returns the hash of one string. Requires: `prefetchRun` has been called for this run. */
 export function runHash(index: u32): u32 {
   return load<u32>(hashes + (index << 2));
 }
 
-/** Hashes the strings and fetches their records, so that the cache misses overlap. */
+/** Hashes the run's strings and prefetches their records in the table, so that the cache misses overlap. */
 export function prefetchRun(table: Table, count: u32): void {
   for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
     store<u32>(hashes + (index << 2), hashBytes(bytes, runWord(index)));
@@ -28,7 +30,7 @@ export function prefetchRun(table: Table, count: u32): void {
   table.prefetchAll(hashes, count);
 }
 
-/** Outputs each string's name in the table, or 0. */
+/** Looks up each string of the run, and outputs the address of its name in the collection, or 0. */
 export function tableFindRun(root: usize, count: u32): void {
   if (isPack(root)) {
     clearOutput();
@@ -45,7 +47,10 @@ export function tableFindRun(root: usize, count: u32): void {
   }
 }
 
-/** Gives the length of the run, or -1 unless every name is short and ASCII. */
+/**
+ * Copies the names that the second stage lists into the first, back to back. Returns their total length, or -1 unless
+ * all are short and ASCII.
+ */
 export function joinAsciiNames(count: u32): i32 {
   let end = firstStage;
   for (let index: u32 = 0; index < count; index++) {
@@ -55,6 +60,7 @@ export function joinAsciiNames(count: u32): i32 {
     copyBytes(end, nameBytes(name), length);
     end += length;
   }
+  // OR all the bytes together, with zeros after the end. A top bit in the result means that one was not ASCII.
   let seen = i8x16.splat(0);
   v128.store(end, seen);
   for (let at = firstStage; at < end; at += 16) seen = v128.or(seen, v128.load(at));

@@ -8,7 +8,7 @@
 // - No knot has a higher priority than its parent.
 // - Linking and unlinking need no memory, so each can undo the other.
 //
-// A `place` is the address of a pointer to a subtree.
+// A `place`, like `top`, is the address of a pointer to a subtree. A node's own address is the place of its left child.
 
 import { compareName, nameBytes, nameLength } from "../base/name";
 
@@ -16,8 +16,9 @@ import { compareName, nameBytes, nameLength } from "../base/name";
 export class Knot {
   left: usize;
   right: usize;
+  /** The first part of the key. It lets one tree hold many separate ordered maps. */
   section: usize;
-  /** The owner's own: another knot, or 0. */
+  /** Another node, or 0. The treap does not use it: its meaning is up to the owner. */
   link: usize;
   priority: u32;
 
@@ -42,7 +43,7 @@ export function isBefore(first: usize, second: usize): bool {
   return compare(knotAt(first), knot.section, nameBytes(knot.name), nameLength(knot.name)) < 0;
 }
 
-/** Where the knot is, or else the subtree whose top it should be. */
+/** Returns the place that points to the node, or if it is not in the tree, the place where its priority puts it. */
 function placeOf(place: usize, knot: usize): usize {
   for (let at = load<usize>(place); at && at !== knot; at = load<usize>(place)) {
     if (knotAt(at).priority < knotAt(knot).priority) break;
@@ -51,9 +52,11 @@ function placeOf(place: usize, knot: usize): usize {
   return place;
 }
 
-/** Requires: no knot has its key. */
+/** Inserts a node. Requires: no node in the tree has its key. */
 export function link(top: usize, knot: usize): void {
   const place = placeOf(top, knot);
+  // The node replaces the subtree at its place. Split that subtree by key: lower nodes go to its left, and higher to
+  // its right.
   let lower = knot;
   let higher = knot + RIGHT;
   let at = load<usize>(place);
@@ -75,6 +78,7 @@ export function link(top: usize, knot: usize): void {
 
 export function unlink(top: usize, knot: usize): void {
   let place = placeOf(top, knot);
+  // Merge the node's two subtrees into its place, always taking the one with the higher priority.
   let lower = knotAt(knot).left;
   let higher = knotAt(knot).right;
   while (lower && higher) {
@@ -91,7 +95,10 @@ export function unlink(top: usize, knot: usize): void {
   store<usize>(place, lower | higher);
 }
 
-/** The section's knot with this key if `takesEqual`, else the nearest above (1), below (-1) or neither (0). */
+/**
+ * Finds a node of the section by its key, or returns 0. It returns the node with this very key only if `takesEqual`.
+ * Failing that, it returns the nearest above if `side` is 1, the nearest below if it is -1, and none if it is 0.
+ */
 export function seek(
   top: usize,
   section: usize,

@@ -37,7 +37,7 @@ function undoBit(entry: Entry): void {
   changetype<Bitset>(entry.owner).remove(u32(entry.added));
 }
 
-/** What was added is a count, and then that many values. */
+/** Undoes `bitsetAddAll`. `entry.added` is the address of a count, followed by the values that were new. */
 function undoBits(entry: Entry): void {
   for (let index = load<u32>(entry.added); index; index--) {
     changetype<Bitset>(entry.owner).remove(load<u32>(entry.added + (index << 2)));
@@ -52,7 +52,7 @@ function undoExtending(entry: Entry): void {
   changetype<Bitset>(entry.owner).byteLength = u32(entry.added);
 }
 
-/** What was added is the length before. */
+/** Undoes `bitsetAppend`. `entry.added` is the string's length before the append. */
 function undoAppending(entry: Entry): void {
   const bitset = changetype<Bitset>(entry.owner);
   const end = u32(entry.added) << 3;
@@ -85,9 +85,10 @@ export function bitsetAdd(bitset: Bitset, value: u32): bool {
   return true;
 }
 
-/** Adds the `count` u32s at `values`. Those that were new are left at the front, and it gives their number. */
+/** Adds the `count` u32s at `values`. Returns how many were new, and leaves those at the front of `values`. */
 export function bitsetAddAll(bitset: Bitset, values: usize, count: u32): u32 {
   if (count === 1) return u32(bitsetAdd(bitset, load<u32>(values)));
+  // One journal entry covers them all. It points to a list of the new values, which `addAll` keeps up to date.
   reserveEntries(1);
   const added = borrow((count + 2) << 2);
   store<u32>(added, 0);
@@ -97,7 +98,7 @@ export function bitsetAddAll(bitset: Bitset, values: usize, count: u32): u32 {
   return load<u32>(added);
 }
 
-/** Sets or clears a bit of a string in place, and gives the old bit. */
+/** Sets or clears a bit of a string in place, and returns the old bit. */
 export function bitsetAssign(bitset: Bitset, offset: u32, bit: u32): bool {
   const old = bit ? !bitset.add(offset) : bitset.remove(offset);
   passPointOfNoReturn(changetype<usize>(bitset));
@@ -118,7 +119,7 @@ export function bitsetRandom(bitset: Bitset): u32 {
   return bitset.random();
 }
 
-/** Outputs up to `wanted` values from `from` on. Gives the next `from`, or 0 at the end. */
+/** Outputs up to `wanted` values from `from` on. Returns the next `from`, or 0 at the end. */
 export function bitsetScan(bitset: Bitset, from: u32, wanted: u32): u32 {
   clearOutput();
   let value = bitset.next(from, true);
@@ -140,13 +141,13 @@ export function bitsetExtend(bitset: Bitset, byteLength: u32): void {
   bitset.byteLength = byteLength;
 }
 
-/** The address of a chunk's bytes, good until the next call, or 0 if they are all zero. */
+/** Returns the address of a chunk's bytes, which is valid until the next call, or 0 if they are all zero. */
 export function bitsetReadChunk(bitset: Bitset, key: u32): usize {
   const chunk = bitset.find(key);
   return chunk ? chunk.view(spare).address : 0;
 }
 
-/** The address of a chunk's bytes, to be written and then closed. */
+/** Makes a chunk dense, and returns the address of its bytes. Call `bitsetCloseChunk` after writing them. */
 export function bitsetOpenChunk(bitset: Bitset, key: u32): usize {
   const open = bitset.find(key);
   if (open && open.isDense) return open.bits.address;
@@ -162,7 +163,7 @@ export function bitsetCloseChunk(bitset: Bitset, key: u32): void {
   bitset.recount(key);
 }
 
-/** Unlike a write in place, this can be undone: there were only zeros past the end. */
+/** Appends bytes to a string. Unlike a write in place, this can be undone, since there were only zeros past the end. */
 export function bitsetAppend(bitset: Bitset, bytes: usize, length: u32): void {
   reserveEntries(1);
   record(APPENDED, changetype<usize>(bitset), bitset.byteLength, 0);
@@ -177,7 +178,7 @@ export function bitsetAppend(bitset: Bitset, bytes: usize, length: u32): void {
   }
 }
 
-/** The popcount kernel alone, past the kept counts, for the checker and the benchmark. */
+/** Counts the bits again, ignoring the chunks' stored counts. The invariant checker and the benchmark use it. */
 export function bitsetRecount(bitset: Bitset): f64 {
   let total: u64 = 0;
   for (let index: u32 = 0; index < bitset.chunkCount; index++) {
@@ -187,7 +188,9 @@ export function bitsetRecount(bitset: Bitset): f64 {
   return f64(total);
 }
 
-/** Bytes held by the chunks that are more than half full, which inverting would not have to fill. */
+/**
+ * Returns the bytes in chunks that are more than half full. Their inverses may take little memory, unlike the others'.
+ */
 export function bitsetFullBytes(bitset: Bitset): f64 {
   let chunks: u32 = 0;
   for (let index: u32 = 0; index < bitset.chunkCount; index++) {

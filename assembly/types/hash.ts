@@ -25,14 +25,17 @@ import {
   sortedSetRemove,
 } from "./sorted-set";
 
-/** Up to this many fields, Redis replies in order of arrival, and so do we. */
+/** Up to this many fields stay in order of arrival, since Redis replies in that order for a hash so small. */
 const KEEP_ORDER: u32 = 512;
 
-/** The hash's place among those that the sweep must visit. It may be due too early, never too late. */
+/**
+ * Where a hash is in the queue of values whose parts expire. Its time there may be earlier than its first deadline, but
+ * never later.
+ */
 @unmanaged
 class Appointment {
   queue: DeadlineQueue;
-  /** 0 while there is none. */
+  /** The slot in `queue`, or 0 while the hash is not in it. */
   slot: u32;
 
   @inline get slotAddress(): usize {
@@ -46,14 +49,14 @@ class Appointment {
 
 @unmanaged
 export class Hash extends Table {
-  /** 0, or a SortedSet that is followed in its block by an Appointment. */
+  /** The address of a block that holds a SortedSet of deadlines and then a QueueEntry, or 0 if no field has a TTL. */
   deadlines: usize;
 
   @inline get appointment(): Appointment {
     return changetype<Appointment>(this.deadlines + SORTED_SET_BYTES);
   }
 
-  /** Tells whether they are all gone. */
+  /** Frees a bounded part of the deadlines, and returns true once all are gone. */
   shedDeadlines(): bool {
     if (!this.deadlines) return true;
     this.appointment.cancel();
@@ -120,7 +123,10 @@ function undoIncrement(entry: Entry): void {
 
 const NUMBER_CHANGED = defineStep(undoIncrement, settleNothing);
 
-/** Adds to a field in place, and tells whether it could: the field holds a number, and the sum is safe. */
+/**
+ * Adds to a field's number in place. Returns false, with nothing changed, if it holds text or the sum is not a safe
+ * integer.
+ */
 export function fieldIncrement(field: usize, amount: f64): bool {
   const value = nameEnd(field);
   if (headerOf(field) !== NUMBER_FIELD || abs(load<f64>(value) + amount) > f64.MAX_SAFE_INTEGER) return false;
@@ -130,7 +136,7 @@ export function fieldIncrement(field: usize, amount: f64): bool {
   return true;
 }
 
-/** A field's header is its value's length, or NUMBER_FIELD. */
+/** Returns a field's header, which is its value's length, or NUMBER_FIELD if the value is a double. */
 export function headerOf(field: usize): i32 {
   return load<i32>(field - FIELD_HEADER_BYTES);
 }
@@ -139,14 +145,17 @@ function valueBytesFor(header: i32): u32 {
   return header === NUMBER_FIELD ? sizeof<f64>() : header;
 }
 
-/** Its value is yet to be written. */
+/** Allocates a field's record, and leaves the value for the caller to write. */
 function newField(bytes: usize, length: u32, header: i32): usize {
   const field = newName(bytes, length, FIELD_HEADER_BYTES, valueBytesFor(header));
   store<i32>(field - FIELD_HEADER_BYTES, header);
   return field;
 }
 
-/** Gives the address where the value goes. Up to `orderedLimit` fields stay in order of arrival. */
+/**
+ * Adds or replaces a field, and returns the address at which to write its value. Up to `orderedLimit` fields stay in
+ * order of arrival.
+ */
 export function putInTable(
   hash: Hash,
   hashed: u32,
@@ -157,6 +166,7 @@ export function putInTable(
 ): usize {
   const slot = hash.lookUp(hashed, bytes, length);
   const old = slot.name;
+  // Allocate everything before changing the table, so that a failure leaves it as it was.
   reserveEntries(1);
   if (!old) hash.reserve(hashed, orderedLimit);
   const field = newField(bytes, length, header);
@@ -166,7 +176,7 @@ export function putInTable(
   return nameEnd(field);
 }
 
-/** The hash as a table, which it becomes if it was a pack. */
+/** Returns the hash as a table, after converting it if it was a pack. */
 export function spreadOut(cell: Cell): Hash {
   if (isPack(cell.root)) {
     const old = unpack(cell, offsetof<Hash>());
@@ -178,7 +188,7 @@ export function spreadOut(cell: Cell): Hash {
   return changetype<Hash>(cell.root);
 }
 
-/** Gives the address where the value goes. */
+/** Adds or replaces a field in a pack or a table, and returns the address at which to write its value. */
 function putField(cell: Cell, bytes: usize, length: u32, header: i32): usize {
   if (isPack(cell.root)) {
     const pack = packOf(cell.root);
@@ -204,22 +214,27 @@ export function hashDeadlines(root: usize): usize {
   return isPack(root) ? 0 : changetype<Hash>(root).deadlines;
 }
 
-/** Removes a field and its deadline. `hashSchedule` comes afterwards. */
+/** Removes a field and its deadline, and returns whether it was there. Call `hashSchedule` afterwards. */
 export function hashRemove(root: usize, bytes: usize, length: u32): bool {
-  // The name may be the deadline's own, so that goes last.
+  // `bytes` may point into the deadline's own record, so remove that last.
   const wasThere = removeRecord(root, FIELD_HEADER_BYTES, bytes, length);
   if (hashDeadlines(root)) sortedSetRemove(hashDeadlines(root), bytes, length);
   return wasThere;
 }
 
-/** Removes the field that a member of the deadlines names. That stands even if the running command then fails. */
+/**
+ * Removes an expired field, given its member in the deadlines. It stays removed even if the running command then fails.
+ */
 export function hashExpire(root: usize, member: usize): void {
+  // This is not the command's own change, so it does not take the command past the point of no return.
   const wasPastReturn = isPastReturn;
   hashRemove(root, nameBytes(member), nameLength(member));
   setPastReturn(wasPastReturn);
 }
 
-/** Requires: the field exists. `hashSchedule` comes afterwards, and will need no memory. */
+/**
+ * Sets a field's deadline. Call `hashSchedule` afterwards, which will then need no memory. Requires: the field exists.
+ */
 export function hashSetDeadline(cell: Cell, bytes: usize, length: u32, time: f64): void {
   if (!cell.isDraft) partQueueOf(cell).reserve();
   const hash = spreadOut(cell);
@@ -230,7 +245,10 @@ export function hashSetDeadline(cell: Cell, bytes: usize, length: u32, time: f64
   changetype<SortedSet>(hash.deadlines).put(hashBytes(bytes, length), bytes, length, time);
 }
 
-/** Books a key's hash for its earliest deadline. Never fails. Requires: its writes have committed. */
+/**
+ * Queues a key's hash for its earliest deadline, or frees its deadlines if none is left. Never fails. Requires: its
+ * writes have committed.
+ */
 export function hashSchedule(cell: Cell): void {
   const deadlines = changetype<SortedSet | null>(hashDeadlines(cell.root));
   if (!deadlines) return;
@@ -241,6 +259,7 @@ export function hashSchedule(cell: Cell): void {
   }
   const appointment = hash.appointment;
   const queue = partQueueOf(cell);
+  // MOVE can bring a hash from another database, whose queue it must leave.
   if (appointment.queue !== queue) appointment.cancel();
   appointment.queue = queue;
   queue.schedule(i64(deadlines.list.first(0).score(0)), cell, appointment.slotAddress);

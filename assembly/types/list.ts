@@ -44,7 +44,7 @@ export class List {
     this.resize(allocate(u64(capacity) << 2), capacity);
   }
 
-  /** Forgets items at the ends, which the caller has freed. Never fails. */
+  /** Drops items at both ends, which the caller has freed, and shrinks a ring that is mostly empty. Never fails. */
   shorten(front: u32, back: u32): void {
     this.first += front;
     this.count -= front + back;
@@ -54,7 +54,7 @@ export class List {
     if (ring) this.resize(ring, capacity);
   }
 
-  /** Moves whichever side is shorter. */
+  /** Inserts an item at `index`, by moving the items on whichever side has fewer. */
   insert(index: u32, bytes: usize, length: u32): void {
     this.reserve();
     const item = newName(bytes, length);
@@ -115,6 +115,7 @@ function rebase(root: usize): void {
 
 defineEncoding(LIST, create, release, size, rebase);
 
+/** Undoes a push. `entry.added` is 1 if it was at the front, and 0 if at the back. */
 function undoPush(entry: Entry): void {
   changetype<List>(entry.owner).trim(u32(entry.added), 1 - u32(entry.added));
 }
@@ -152,7 +153,10 @@ export function listTrim(list: List, front: u32, back: u32): void {
   list.trim(front, back);
 }
 
-/** The first match from `from` up to but not including `end`, which may lie on either side, or -1. */
+/**
+ * Returns the index of the first match from `from` up to but not including `end`, or -1. It searches backwards if `end`
+ * is lower.
+ */
 export function listFind(list: List, from: i32, end: i32, bytes: usize, length: u32): i32 {
   const direction = end < from ? -1 : 1;
   for (let index = from; index !== end; index += direction) {
@@ -161,12 +165,16 @@ export function listFind(list: List, from: i32, end: i32, bytes: usize, length: 
   return -1;
 }
 
-/** Removes up to `most` matches, starting from one end, and touches nothing beyond the last of them. */
+/**
+ * Removes up to `most` matches, starting from one end, and returns how many. It touches no item beyond the last of
+ * them.
+ */
 export function listRemove(list: List, fromBack: bool, most: u32, bytes: usize, length: u32): u32 {
   const start = fromBack ? i32(list.count) - 1 : 0;
   const direction = fromBack ? -1 : 1;
   let removed: u32 = 0;
   let passed = 0;
+  // Free the matches, and leave 0 in their places.
   for (; u32(passed) < list.count && removed < most; passed++) {
     const index = start + passed * direction;
     if (!nameEquals(list.at(index), bytes, length)) continue;
@@ -176,6 +184,8 @@ export function listRemove(list: List, fromBack: bool, most: u32, bytes: usize, 
   }
   if (!removed) return 0;
   passPointOfNoReturn(changetype<usize>(list));
+  // Close the gaps by moving the other items inwards, so that the empty places gather at the end where the search
+  // began.
   for (let read = passed - 1, write = read; read >= 0; read--) {
     const item = list.at(start + read * direction);
     if (item) list.put(start + write-- * direction, item);

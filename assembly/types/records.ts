@@ -6,7 +6,10 @@ import { Cell, replaceValue } from "../keyspace/cell";
 import { isPack, Pack, packOf, splicedName } from "../structures/pack";
 import { Table } from "../structures/table/table";
 
-/** Gives the cell a pack with a new record, and gives that record's name. The arguments are `Pack.spliced`'s. */
+/**
+ * Replaces the cell's pack with one that has a new record, and returns that record's name. See `Pack.spliced` for the
+ * arguments.
+ */
 export function repack(
   cell: Cell,
   dropped: usize,
@@ -24,7 +27,10 @@ export function repack(
   return splicedName;
 }
 
-/** Gives the cell zeroed `bytes` that begin with an empty table, and gives its old pack, to be put in there. */
+/**
+ * Replaces the cell's pack with an empty table, at the start of a zeroed block of `bytes`. Returns a copy of the pack,
+ * whose records the caller puts in the table.
+ */
 export function unpack(cell: Cell, bytes: u32): Pack {
   const pack = packOf(cell.root).stash();
   reserveEntries(1);
@@ -43,7 +49,9 @@ export function restoreRecord(entry: Entry): void {
   else table.remove(slot);
 }
 
-/** Removes the record of this name, which starts `header` bytes before it, and tells whether there was one. */
+/**
+ * Removes the record with this name, and returns whether there was one. A record starts `header` bytes before its name.
+ */
 export function removeRecord(root: usize, header: u32, bytes: usize, length: u32): bool {
   passPointOfNoReturn(root);
   if (isPack(root)) {

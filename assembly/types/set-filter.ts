@@ -1,4 +1,5 @@
-// One set's members, checked against another set: the step that all set algebra on tables is made of.
+// Checks one set's members against another set. Every union, intersection and difference that involves a table is made
+// of this step.
 
 import { INTEGER_SET, LONGEST_RUN, TABLE_SET } from "../../src/wasm/layout";
 import { prefetch, secure } from "../base/memory";
@@ -20,7 +21,7 @@ import {
   tableOf,
 } from "./set";
 
-/** Members whose memory is fetched together, so that their cache misses overlap. */
+/** A batch of members whose memory is prefetched together, so that their cache misses overlap. */
 const waitingSlots = memory.data(LONGEST_RUN * SLOT_BYTES, 8);
 const candidates = memory.data(LONGEST_RUN * 4, 4);
 
@@ -35,6 +36,7 @@ function filterIntegers(
   keepShared: bool,
   enough: u64,
 ): u64 {
+  // Every integer is about to become a name in a table, so fail now if they cannot all fit.
   if (into && into.encoding === TABLE_SET && !other) {
     secure((f64(source.count) - f64(tableCount(into.root))) * LEAST_BYTES_A_MEMBER);
   }
@@ -55,9 +57,10 @@ function prefetchHomes(count: u32, table: Table): void {
   for (let index: u32 = 0; index < count; index++) prefetch(load<usize>(candidates + (index << 2)));
 }
 
-/** Fetches what comparing the waiting members with `other` will read. Gives how many are left to compare. */
+/** Prefetches what comparing the waiting members with `other` will read. Returns how many are left to compare. */
 function prefetchWaiting(count: u32, other: Table, keepShared: bool): u32 {
   prefetchHomes(count, other);
+  // Find each member's likely match. An intersection drops the members that have none, before their bytes are fetched.
   let left: u32 = 0;
   for (let index: u32 = 0; index < count; index++) {
     const member = waiting(index);
@@ -73,6 +76,7 @@ function prefetchWaiting(count: u32, other: Table, keepShared: bool): u32 {
   return left;
 }
 
+/** Filters the `count` waiting members, and returns how many were kept. */
 function filterWaiting(
   into: Cell | null,
   count: u32,
@@ -80,6 +84,7 @@ function filterWaiting(
   keepShared: bool,
   enough: u64,
 ): u64 {
+  // Prefetch from the table that will be searched: the other set's, or with none, the target's.
   const table = other ? tableOf(other) : null;
   if (table && !table.isOrdered) count = prefetchWaiting(count, table, keepShared);
   const destination = into && !other ? tableOf(into) : null;
@@ -96,6 +101,7 @@ function filterWaiting(
       const isShared = table ? table.lookUp(hash, bytes, length).name !== 0 : setHas(other, bytes, length);
       if (isShared !== keepShared) continue;
     }
+    // Look at the target's form each time, since adding a member may turn it into a table.
     const target = into ? tableOf(into) : null;
     if (target) addToTable(target, hash, bytes, length);
     else if (into) setAdd(into, bytes, length);
@@ -126,6 +132,7 @@ function filterTable(
   for (let index: u32 = 0; index < source.segmentCount; index++) {
     const segment = source.segment(index);
     for (let at: u32 = 0; at < segment.capacity && kept < enough; ) {
+      // Gather the next batch. An empty slot is written too and then overwritten, so that the loop has no branch.
       let count: u32 = 0;
       for (; at < segment.capacity && count < u32(LONGEST_RUN); at++) {
         const slot = segment.slot(at);

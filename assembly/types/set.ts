@@ -17,9 +17,9 @@ import { Table } from "../structures/table/table";
 import { bitsetAdd, bitsetRemove } from "./bitset";
 import { removeRecord, repack, restoreRecord, unpack } from "./records";
 
-/** The smallest block, and a slot in the fullest table. */
+/** The least that a member of a table takes: the smallest block, plus its share of slots in the fullest table. */
 export const LEAST_BYTES_A_MEMBER: f64 = 26;
-/** Up to this many members, Redis replies in order of arrival, and so do we. */
+/** Up to this many members stay in order of arrival, since Redis replies in that order for a set so small. */
 const KEEP_ORDER: u32 = 128;
 const MOST_DIGITS: u32 = 10;
 export const digits = memory.data(MOST_DIGITS + 16);
@@ -54,7 +54,7 @@ function undoMember(entry: Entry): void {
 
 const MEMBER_PUT = defineStep(undoMember, settleNothing);
 
-/** NOT_FOUND unless the bytes are the plain decimal text of a u32. */
+/** Returns the u32 whose plain decimal text these bytes are, or NOT_FOUND. */
 export function parseInteger(bytes: usize, length: u32): i64 {
   if (!length || length > MOST_DIGITS || (length > 1 && load<u8>(bytes) === 0x30)) return NOT_FOUND;
   let value: i64 = 0;
@@ -66,7 +66,7 @@ export function parseInteger(bytes: usize, length: u32): i64 {
   return value > i64(u32.MAX_VALUE) ? NOT_FOUND : value;
 }
 
-/** Writes `digits` and gives their number. */
+/** Writes a number's decimal text to `digits`, and returns its length. */
 export function printInteger(value: u32): u32 {
   let length: u32 = 1;
   for (let rest = value; rest >= 10; rest /= 10) length++;
@@ -84,7 +84,7 @@ export function addToTable(table: Table, hash: u32, bytes: usize, length: u32): 
   return true;
 }
 
-/** Null while the set is a bitset or a pack. */
+/** Returns the set's table, or null while the set is a bitset or a pack. */
 export function tableOf(cell: Cell): Table | null {
   return cell.encoding === TABLE_SET && !isPack(cell.root) ? changetype<Table>(cell.root) : null;
 }
@@ -94,6 +94,7 @@ function addName(cell: Cell, bytes: usize, length: u32): bool {
     const pack = packOf(cell.root);
     if (pack.find(bytes, length)) return false;
     if (pack.admits(0, length, 0)) return repack(cell, 0, pack.end, bytes, length, 0) !== 0;
+    // The member does not fit in the pack, so move them all to a table.
     const old = unpack(cell, offsetof<Table>());
     for (let name = old.first; name < old.end; name = old.after(name)) {
       addName(cell, nameBytes(name), nameLength(name));
@@ -102,6 +103,7 @@ function addName(cell: Cell, bytes: usize, length: u32): bool {
   return addToTable(changetype<Table>(cell.root), hashBytes(bytes, length), bytes, length);
 }
 
+/** Converts a set of integers into a set of names, so that it can take a member that is no integer. */
 function spellOut(cell: Cell): void {
   const integers = changetype<Bitset>(cell.root);
   secure(f64(integers.count) * LEAST_BYTES_A_MEMBER);
@@ -126,7 +128,7 @@ export function setAdd(cell: Cell, bytes: usize, length: u32): bool {
   return addName(cell, bytes, length);
 }
 
-/** Gives how many were new. */
+/** Adds the run of `count` strings that the host has staged, and returns how many were new. */
 export function setAddRun(cell: Cell, count: u32): u32 {
   const table = tableOf(cell);
   let added: u32 = 0;

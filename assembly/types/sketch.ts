@@ -1,4 +1,4 @@
-// A HyperLogLog as a key's value. Registers keep no journal, so room is reserved before any is raised.
+// A HyperLogLog as a key's value. Raising a register cannot be undone, so memory is reserved before any is raised.
 
 import { SKETCH_STRING } from "../../src/wasm/layout";
 import { passPointOfNoReturn } from "../base/journal";
@@ -39,7 +39,10 @@ export function sketchAdd(sketch: Sketch, bytes: usize, length: u32): bool {
   return sketch.add(bytes, length);
 }
 
-/** Requires: room for them all is reserved. */
+/**
+ * Adds the run of `count` strings that the host has staged, and returns how many raised a register. Requires:
+ * `sketchReserve` has made room for all.
+ */
 export function sketchAddRun(sketch: Sketch, count: u32): u32 {
   passPointOfNoReturn(changetype<usize>(sketch));
   let raised: u32 = 0;

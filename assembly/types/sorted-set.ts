@@ -30,7 +30,10 @@ export class SortedSet extends Table {
     return changetype<Skiplist>(changetype<usize>(this) + offsetof<Table>());
   }
 
-  /** Adds a member or changes its score. Its old entry stays in the skiplist until the write commits. */
+  /**
+   * Adds a member or changes its score, with the result of `sortedSetPut`. The old entry stays in the skiplist until
+   * the write commits.
+   */
   put(hash: u32, bytes: usize, length: u32, score: f64, keepsOld: bool = false): usize {
     const slot = this.lookUp(hash, bytes, length);
     const old = slot.name;
@@ -41,12 +44,13 @@ export class SortedSet extends Table {
     store<f64>(member - SCORE_BYTES, score);
     if (old) slot.name = member;
     else this.insert(hash, member);
+    // Record the step before the skiplist's insert, which may run out of memory.
     record(SCORE_PUT, changetype<usize>(this), member, old);
     this.list.insert(score, member);
     return 0;
   }
 
-  /** Frees a record that the table no longer points to. */
+  /** Takes a member out of the skiplist and frees it. Requires: the table no longer points to it. */
   discard(member: usize): void {
     this.list.remove(scoreOf(member), member);
     freeMember(member);
@@ -99,7 +103,10 @@ function precedes(member: usize, score: f64, bytes: usize, length: u32): bool {
   return scoreOf(member) === score ? compareName(member, bytes, length) < 0 : scoreOf(member) < score;
 }
 
-/** With `keepsOld`, a member that is there already is given back unchanged. Otherwise it gives 0. */
+/**
+ * Adds a member or changes its score, and returns 0. With `keepsOld`, a member that is there already is left unchanged,
+ * and its name is returned.
+ */
 export function sortedSetPut(cell: Cell, bytes: usize, length: u32, score: f64, keepsOld: bool): usize {
   if (isPack(cell.root)) {
     const pack = packOf(cell.root);
@@ -111,6 +118,7 @@ export function sortedSetPut(cell: Cell, bytes: usize, length: u32, score: f64, 
       store<f64>(repack(cell, dropped, place, bytes, length, 0) - SCORE_BYTES, score);
       return 0;
     }
+    // The member does not fit in the pack, so move them all to a table with a skiplist.
     const old = unpack(cell, SORTED_SET_BYTES);
     for (let name = old.first; name < old.end; name = old.after(name)) {
       sortedSetPut(cell, nameBytes(name), nameLength(name), scoreOf(name), false);
@@ -149,13 +157,13 @@ export function sortedSetRank(root: usize, member: usize): u32 {
   return rank;
 }
 
-/** Infinity if the set is empty. */
+/** Returns the lowest score, or Infinity if the set is empty. */
 export function sortedSetLowest(root: usize): f64 {
   if (!tableCount(root)) return Infinity;
   return isPack(root) ? scoreOf(packOf(root).first) : changetype<SortedSet>(root).list.first(0).score(0);
 }
 
-/** How many members score below `score`, or no more than it if `inclusive`. */
+/** Counts the members that score below `score`, or no more than it if `inclusive`. */
 export function sortedSetCountToScore(root: usize, score: f64, inclusive: bool): u32 {
   if (!isPack(root)) return changetype<SortedSet>(root).list.countTo(bound.atScore(score, inclusive));
   const pack = packOf(root);
@@ -166,7 +174,10 @@ export function sortedSetCountToScore(root: usize, score: f64, inclusive: bool):
   return count;
 }
 
-/** The same by bytes, for sets whose scores are all equal. */
+/**
+ * Counts the members that sort before these bytes, or equal them if `inclusive`. It is for sets whose scores are all
+ * equal.
+ */
 export function sortedSetCountToBytes(root: usize, bytes: usize, length: u32, inclusive: bool): u32 {
   if (!isPack(root)) return changetype<SortedSet>(root).list.countTo(bound.atBytes(bytes, length, inclusive));
   const pack = packOf(root);
@@ -200,6 +211,7 @@ export function sortedSetRemoveRange(root: usize, rank: u32, count: u32): void {
     return;
   }
   const set = changetype<SortedSet>(root);
+  // Remove the range one skiplist node at a time: first its members from the table, and then its entries.
   while (count) {
     const index = set.list.seek(rank);
     const node = set.list.found;

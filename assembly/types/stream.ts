@@ -1,9 +1,9 @@
-// A stream: records in one treap, which hangs to the left of a root record. The host gives them their meaning
-// (src/wasm/values/stream.ts). A record's section is an address inside the record that owns it, and closing the
-// heap's holes keeps addresses in order.
+// A stream is a treap of records, which is the left child of a root record. The host gives the records their meaning
+// (src/wasm/values/stream.ts). A record's section is an address inside the record that owns it. Defragmenting keeps
+// addresses in order, so the tree stays sorted.
 //
-// Unlike the other types, it journals removals and changes in place too, because a claim mixes them with
-// additions. They take only working space, so a full store can still delete.
+// Unlike the other types, a stream journals removals and changes in place too, because XCLAIM and its like mix them
+// with additions. Those entries take only working space, so a full store can still delete.
 
 import { STREAM, STREAM_ROOT_BYTES } from "../../src/wasm/layout";
 import { random } from "../base/hash";
@@ -22,7 +22,7 @@ import { forwardAt } from "../base/sliding";
 import { defineEncoding } from "../keyspace/encodings";
 import { Knot, knotAt, link, seek, unlink } from "../structures/treap";
 
-/** How many streams there are. It is in memory, so that a copy of memory has it. */
+/** The address of the number of streams. It is in linear memory and not a global, so that a copy of memory has it. */
 export const streamCount = memory.data(4, 4);
 
 function create(): usize {
@@ -31,7 +31,10 @@ function create(): usize {
   return root;
 }
 
-/** Turns the tree to the right until its top can go, which needs no stack. */
+/**
+ * Frees a bounded part of a stream. It rotates the tree right until the top node has no left child and can go, which
+ * needs no stack.
+ */
 function release(root: usize): bool {
   for (let left = FREES_A_STEP; left; left--) {
     const top = knotAt(root).left;
@@ -60,6 +63,7 @@ function rebase(knot: usize): void {
   if (!knot) return;
   rebase(knotAt(knot).left);
   rebase(knotAt(knot).right);
+  // Every field before `priority` is a pointer.
   for (let place = knot; place < knot + offsetof<Knot>("priority"); place += 4) forwardAt(place);
 }
 
@@ -97,7 +101,7 @@ export function streamSeek(
   return seek(root, section, key, length, side, takesEqual);
 }
 
-/** The record has `room` bytes of zeros after its key. Requires: the section has no such key. */
+/** Adds a record with `room` bytes of zeros after its key, and returns it. Requires: the section has no such key. */
 export function streamAdd(
   root: usize,
   section: usize,
@@ -124,7 +128,7 @@ export function streamRemove(root: usize, knot: usize): void {
   record(RECORD_REMOVED, root, 0, knot);
 }
 
-/** Comes before the host changes any of the `count` fields of eight bytes at `address`. */
+/** Journals `count` fields of eight bytes at `address`. The host calls it before it changes any of them. */
 export function streamKeep(root: usize, address: usize, count: u32): void {
   if (isExempt(root)) return;
   reserveEntries(count);

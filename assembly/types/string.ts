@@ -1,5 +1,5 @@
-// A string that is not a bitmap or a HyperLogLog: a whole number in the cell's own value, a name in the room
-// behind the key, or a name in a block of its own.
+// A string that is not a bitmap or a HyperLogLog. It is held as a whole number in the cell's `value`, as a name after
+// the key in the cell's own block, or as a name in a separate block.
 
 import { INTEGER_STRING, LONG_NAME, NO_VALUE, RAW_STRING, SHORT_STRING } from "../../src/wasm/layout";
 import { passPointOfNoReturn, reserveEntries } from "../base/journal";
@@ -32,7 +32,7 @@ function fitsInCell(cell: Cell, length: u32): bool {
   return nameEnd(cell.name) + 1 + length <= block + capacityOf(block);
 }
 
-/** Requires: the cell has no value, or a name. */
+/** Appends bytes, by building a new string. Requires: the cell has no value, or a string that is held as a name. */
 export function cellAppend(cell: Cell, bytes: usize, length: u32): void {
   reserveEntries(1);
   const old = cell.encoding === NO_VALUE ? 0 : nameLength(cell.root);
@@ -46,12 +46,14 @@ export function cellAppend(cell: Cell, bytes: usize, length: u32): void {
 export function cellSetBytes(cell: Cell, bytes: usize, length: u32, inPlace: u32): void {
   reserveEntries(1);
   if ((inPlace || cell.encoding === NO_VALUE) && fitsInCell(cell, length)) {
+    // Keep the string in the cell's own block, after the key.
     const name = nameEnd(cell.name);
     if (cell.encoding !== NO_VALUE) passPointOfNoReturn(name);
     store<u8>(name, length);
     copyBytes(name + 1, bytes, length);
     if (cell.encoding !== SHORT_STRING) replaceValue(cell, SHORT_STRING, name);
   } else if (inPlace && cell.encoding === RAW_STRING && nameLength(cell.root) === length) {
+    // The old string has the same length, so reuse its block.
     passPointOfNoReturn(cell.root);
     copyBytes(nameBytes(cell.root), bytes, length);
   } else {

@@ -7,10 +7,13 @@ import { bulks, Shaped } from "../shape.js";
 import type { Connection } from "./connection.js";
 import { BYTES_AN_INTEREST, weightOf } from "./limits.js";
 
-/** Even BLMOVE, whose reply is a string, times out with a nil array. */
+/** The reply to a wait that timed out. It is a nil array even for BLMOVE, whose reply is otherwise a string. */
 const TIMED_OUT = new Shaped(bulks, null);
 
-/** As in Redis, these wake nobody. Trying again would bring back a consumer that was just deleted. */
+/**
+ * As in Redis, these events do not wake a waiting client. Running XREADGROUP again would bring back a consumer that was
+ * just deleted.
+ */
 const WAKES_NOBODY = /^(?:expire|persist|x(?:del|trim|setid)|xgroup-(?!destroy).*)$/;
 
 interface Waiter {
@@ -29,7 +32,10 @@ interface Line {
   readonly stopObserving: () => void;
 }
 
-/** Runs BLPOP and its kin again when their keys change: keys in the order of their changes, clients in turn. */
+/**
+ * Runs waiting commands, such as BLPOP, again when their keys change. Keys are served in the order of their changes,
+ * and a key's clients in the order in which they came.
+ */
 export class Blocking {
   private readonly lines = new Map<string, Line>();
   private readonly ready = new Set<Line>();
@@ -91,7 +97,10 @@ export class Blocking {
     if (!this.isServing) this.engine.afterCommand = this.serve;
   }
 
-  /** A served BLMOVE makes another key ready, which the same loop then reaches. Requires: no command is running. */
+  /**
+   * Serves the clients of every key that has changed. That includes keys which a served BLMOVE changes. Requires: no
+   * command is running.
+   */
   readonly serve = (): void => {
     this.isServing = true;
     for (const line of this.ready) {
@@ -104,7 +113,10 @@ export class Blocking {
     this.isServing = false;
   };
 
-  /** Tells whether the key may have something for the next in line. */
+  /**
+   * Tries a waiting command again, and answers it if it succeeds. Returns false if the key is gone, and so has nothing
+   * for the next client.
+   */
   private offer({ db, key }: Line, { connection, command, args, type }: Waiter): boolean {
     const { engine } = this;
     try {

@@ -23,7 +23,7 @@ export class Subscriptions {
   count = 0;
   bytes = 0;
 
-  /** The count that confirms a subscription. Shard channels are counted apart. */
+  /** Returns the count that the reply to a subscription carries. Shard channels are counted separately. */
   countFor(kind: Kind): number {
     return kind === "shard" ? this.shard.size : this.count - this.shard.size;
   }
@@ -74,7 +74,7 @@ export class Channels {
     return this.topics[kind].get(toBinaryString(name));
   }
 
-  /** Gives the number of deliveries. */
+  /** Sends a message to the subscribers, and returns the number of deliveries. */
   publish(kind: "channel" | "shard", channel: Bulk, message: Bulk): number {
     let count = 0;
     const send = (topic: Topic | undefined, items: readonly Bulk[]): void => {

@@ -22,24 +22,24 @@ import type { Endpoints, Entrance, Transport } from "./transport.js";
 import { type Peer, type Receiver, Wire } from "./wire.js";
 
 const LONGEST_TIMER = 2 ** 31 - 1;
-/** A web page can make a browser send an HTTP request here, with commands in its body. */
+/** Words that show a line to be HTTP. A web page can make a browser send a request here, with commands in its body. */
 const HTTP_WORD = /^(?:post|host:)$/i;
 
-/** What a subscriber gets, or a line for a monitor. */
+/** Something sent to a client unasked: a push for a subscriber, or a line for a monitor. */
 type Message = readonly Result[] | string;
 
 export interface Wait {
-  /** In milliseconds. 0 is for ever. */
+  /** How long to wait, in milliseconds. 0 means for ever. */
   readonly timeout: number;
-  /** The reply when the time is up. */
+  /** Returns the reply to send when the time is up. */
   readonly timedOut: () => Result;
   /** Called once, however the wait ends. */
   readonly stop: () => void;
-  /** The memory that the wait holds, if that may be much. */
+  /** An estimate of the memory that the wait holds. It may be left out if that is little. */
   readonly bytes?: number;
 }
 
-/** One client: a session, with what Redis keeps for a connection besides. */
+/** One client of the server. It adds authentication, subscriptions, waiting and limits to a session. */
 export class Connection extends Session implements Peer {
   readonly wire: Wire;
   readonly subscriptions = new Subscriptions();
@@ -53,7 +53,7 @@ export class Connection extends Session implements Peer {
   /** How many of the coming replies CLIENT REPLY has asked to leave out. */
   repliesToSkip = 0;
   isWaiting = false;
-  /** Undefined while CLIENT TRACKING is off. */
+  /** The state of CLIENT TRACKING, or undefined while that is off. */
   tracker: Tracker | undefined = undefined;
 
   private endWait: (() => void) | undefined = undefined;
@@ -62,7 +62,7 @@ export class Connection extends Session implements Peer {
   private isHandling = false;
   /** Messages that the running command sent to its own connection. They follow its reply. */
   private ownMessages: Message[] = [];
-  /** The weight of queued commands and watched keys. */
+  /** An estimate of the memory that queued commands and watched keys take. */
   private transactionBytes = 0;
   private waitBytes = 0;
   private overSoftLimitSince = Infinity;
@@ -103,7 +103,9 @@ export class Connection extends Session implements Peer {
     return this.hub.monitors.connections.has(this);
   }
 
-  /** RESP2 cannot tell a message from a reply, so a subscriber may run only a few commands. */
+  /**
+   * Whether this is a RESP2 subscriber. It may run only a few commands, since RESP2 cannot tell a message from a reply.
+   */
   get isOnlyListening(): boolean {
     return this.subscriptions.count > 0 && this.wire.writer.protocol === 2;
   }
@@ -112,7 +114,9 @@ export class Connection extends Session implements Peer {
     return this.wire.inputBytes + this.transactionBytes + this.waitBytes;
   }
 
-  /** A replica's buffer is the business of whoever took it over. */
+  /**
+   * The memory that counts against `maxmemory-clients`. It is 0 for a replica, whose buffer replication limits itself.
+   */
   get heldBytes(): number {
     if (this.type === "replica") return 0;
     return this.inputBytes + this.wire.outputBytes + this.subscriptions.bytes + (this.tracker?.bytes ?? 0);
@@ -144,7 +148,7 @@ export class Connection extends Session implements Peer {
     if (this.ownMessages.length > 0) for (const message of this.ownMessages.splice(0)) this.deliver(message);
   }
 
-  /** Runs a command, and gives its error as a result. */
+  /** Runs a command. An error reply is returned and not thrown. */
   attempt(command: Command, args: Args): Result {
     try {
       return this.execute(command, args);
@@ -158,8 +162,8 @@ export class Connection extends Session implements Peer {
   }
 
   /**
-   * For a handler whose reply must wait: its result is ignored, and no later command runs until `resume` or
-   * the timeout. Inside EXEC (`isExecuting`) a handler must answer at once instead.
+   * Makes the running command wait. Its handler's result is ignored, and no later command runs until `resume` or the
+   * timeout. Inside EXEC (`isExecuting`) a handler must answer at once instead.
    */
   wait({ timeout, timedOut, stop, bytes = 0 }: Wait): void {
     let stopTimer: (() => void) | undefined;
@@ -191,7 +195,7 @@ export class Connection extends Session implements Peer {
     };
   }
 
-  /** Answers the waiting command, in its own shape. It does nothing if the wait is over. */
+  /** Sends the waiting command's reply, in that command's reply shape. It does nothing if the wait is over. */
   resume(result: Result): void {
     if (!this.endWait) return;
     this.endWait();
@@ -205,8 +209,8 @@ export class Connection extends Session implements Peer {
   }
 
   /**
-   * For PSYNC's handler: no reply is sent, and once the command has ended the transport is `receiver`'s, which
-   * gets the bytes read beyond it. The client stays in CLIENT LIST, as a replica, until the transport closes.
+   * Hands the transport to replication, for PSYNC. No reply is sent, and once the command has ended, `receiver` gets
+   * the bytes that were read beyond it. The client stays in CLIENT LIST, as a replica, until the transport closes.
    */
   handOver(receiver: Receiver): void {
     this.receiver = receiver;
@@ -339,7 +343,7 @@ export class Connection extends Session implements Peer {
   }
 
   private answer(command: Command | undefined, result: Result): void {
-    // CLIENT CACHING holds for the next command or transaction.
+    // CLIENT CACHING applies only to the next command or transaction, so it ends with that one's reply.
     if (this.tracker && !this.queue && !command?.name.startsWith("client|")) this.tracker.isException = false;
     if (result instanceof ReplyError) this.hub.stats.countError(result.code);
     if (this.repliesToSkip > 0) {

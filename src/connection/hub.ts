@@ -20,7 +20,7 @@ import type { Wire } from "./wire.js";
 const TICK_MILLISECONDS = 100;
 const SWEEP_MILLISECONDS = 10;
 const KEYS_A_SWEEP = 256;
-/** Clients' memory is added up at each tick, and sooner if this much has come in or been published. */
+/** Clients' memory is added up at each tick, and sooner once this many bytes have come in or been published. */
 const GROWTH_A_CHECK = 32 * MIB;
 
 /** A listening port, or a Unix socket, whose host is its path and whose port is 0. */
@@ -33,9 +33,9 @@ export interface Listener {
 /** What a hub needs of replication, on a platform that has it. */
 export interface Replicator {
   readonly commands: readonly Command[];
-  /** Passes on a command that published a message, which is no write and so not in the feed. */
+  /** Sends replicas a command that published a message. It is not a write, so the feed does not carry it. */
   relay(command: readonly Bulk[]): void;
-  /** Sends replicas what is held for them. */
+  /** Sends replicas the bytes that are buffered for them. */
   flush(): void;
 }
 
@@ -89,12 +89,15 @@ export class Hub<Replication extends Replicator | undefined = Replicator | undef
     });
   }
 
-  /** Of those with a port. */
+  /** The first listener that is a TCP port and not a Unix socket. */
   get firstListener(): Listener | undefined {
     return [...this.listeners].find(({ port }) => port !== 0);
   }
 
-  /** Gives the wire that the transport's input goes to, or undefined if the client was turned away. */
+  /**
+   * Accepts a client. Returns the wire that the transport's input must go to, or undefined if there are too many
+   * clients.
+   */
   connect(transport: Transport, entrance: Entrance, endpoints: Endpoints): Wire | undefined {
     if (this.connections.size >= this.limits.clients) {
       this.stats.rejectedConnections++;
@@ -117,7 +120,10 @@ export class Hub<Replication extends Replicator | undefined = Replicator | undef
     this.updateTimer();
   }
 
-  /** The timer runs only while it is needed, since it keeps the engine from being collected. */
+  /**
+   * Starts or stops the timer. It runs only while there is a client or a listener, since it keeps the engine from being
+   * garbage collected.
+   */
   updateTimer(): void {
     if (this.connections.size + this.listeners.size > 0) {
       this.stopTimer ??= this.platform.every(TICK_MILLISECONDS, () => this.tick());
@@ -127,7 +133,10 @@ export class Hub<Replication extends Replicator | undefined = Replicator | undef
     }
   }
 
-  /** Replies go out together once every ready transport has been read: one commit, and one write each. */
+  /**
+   * Has a wire's replies sent once every ready transport has been read. All clients then share one commit, and each
+   * gets one write.
+   */
   schedule(wire: Wire): void {
     if (wire.isScheduled) return;
     wire.isScheduled = true;
@@ -173,7 +182,7 @@ export class Hub<Replication extends Replicator | undefined = Replicator | undef
     this.sweep();
   }
 
-  /** Closes the clients that hold the most, until all together are within their limit. */
+  /** Closes the clients that hold the most memory, until all together are within `maxmemory-clients`. */
   private evictClients(): void {
     this.growth = 0;
     let excess = -(this.limits.allClientsBytes || Infinity);
@@ -205,7 +214,7 @@ export class Hub<Replication extends Replicator | undefined = Replicator | undef
     } catch (thrown) {
       this.platform.warn(`Expired keys could not be swept: ${thrown}`);
     }
-    // A group's read fails once its stream has expired, and no command may come to tell it.
+    // A waiting XREADGROUP must fail once its stream has expired, and there may be no later command to trigger that.
     this.blocking.serve();
   }
 }

@@ -5,7 +5,7 @@ import { shownParts } from "./shown.js";
 
 const MOST_PARTS = 1024;
 const MOST_BYTES = 4096;
-/** As in Redis, what administers the server is not shown. */
+/** As in Redis, MONITOR does not show these commands, which administer the server. */
 const UNSHOWN =
   /^(?:(?:config|slowlog)\|(?!help)|client\|(?:list|kill|unblock)|monitor|replconf|p?sync|shutdown|replicaof|slaveof|save|bg)/;
 const ESCAPES: Record<string, string> = {
@@ -25,7 +25,7 @@ const escaped = (character: string): string =>
 export class Monitors {
   readonly connections = new Set<Connection>();
 
-  /** `origin` is the client's address, or "lua". */
+  /** Sends a command to every monitor. `origin` is the client's address, or "lua" for a script's command. */
   show(sender: Connection, origin: string, command: Command, args: Args, name?: Bulk): void {
     if (UNSHOWN.test(command.name)) return;
     const parts = shownParts(name ?? command.name.split("|")[0], command, args, MOST_PARTS, MOST_BYTES);
@@ -35,5 +35,8 @@ export class Monitors {
   }
 }
 
-/** It is shown before it runs, so that the commands which it calls follow it. */
+/**
+ * Returns whether a command runs a script or a function. MONITOR shows such a command before it runs, so that the
+ * commands which it calls follow it.
+ */
 export const runsCode = ({ name }: Command): boolean => /^(?:eval|fcall)/.test(name);

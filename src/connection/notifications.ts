@@ -3,13 +3,13 @@ import type { Listener, Notice } from "../kernel/events.js";
 import type { Setting } from "../kernel/settings.js";
 import type { Hub } from "./hub.js";
 
-/** What "A" stands for. No event here has the class of modules, "d", or of arrays, "a". */
+/** The event classes that "A" stands for. No event here has the class of modules, "d", or of arrays, "a". */
 const ALL = "g$lshzxetda";
-/** In the order in which Redis prints them. */
+/** Every letter that the setting takes, in the order in which Redis prints them. */
 const LETTERS = `${ALL}nocKEm`;
 const SUBKEY_LETTERS = /[STIV]/;
 
-/** The first that matches gives the class. An event that matches none is not published. */
+/** An event's class is the letter of the first pattern that it matches. An event that matches none is not published. */
 const CLASSES = Object.entries({
   g: /^(?:del|expire|persist|restore|(?:rename|move|copy)_.*)$/,
   $: /^(?:set.*|append|incrby.*|pfadd)$/,
@@ -33,7 +33,7 @@ function classOf(event: Notice["event"]): string | undefined {
   return classes.get(event);
 }
 
-/** Gives the classes and channels that the text turns on, each once. */
+/** Parses the setting's text, and returns the letters of the classes and channels that it turns on, each once. */
 export function parseEventClasses(text: string): string {
   const wanted = text.replaceAll("A", () => ALL);
   if (SUBKEY_LETTERS.test(text))
@@ -49,7 +49,10 @@ export class Notifications implements Setting {
 
   constructor(private readonly hub: Hub) {}
 
-  /** Redis leaves "n", "o" and "c" out after "A", so that setting what it gave would turn them off. */
+  /**
+   * Returns the setting's text. Unlike Redis, it shows "n", "o" and "c" beside "A", so that setting this text again
+   * does not turn them off.
+   */
   get(): string {
     return this.letters.replace(ALL, "A");
   }

@@ -7,37 +7,38 @@ import type { Cell } from "../wasm/records.js";
 import type { KeyCache } from "../wasm/values/key-cache.js";
 
 const MOST_COMMANDS = 32;
-/** Fewer lookups do not repay the call. */
+/** For fewer keys than this, looking them up together costs more than it saves. */
 const FEWEST_LOOKUPS = 3;
 
 interface Ahead {
   readonly parts: Bulk[];
   readonly bytes: number;
-  /** Its first argument if that is short text, and else empty. One that is no key does no harm. */
+  /**
+   * The command's first argument if that is short text, and otherwise empty. If it is not really a key, looking it up
+   * does no harm.
+   */
   readonly key: string;
   readonly keyAt: number;
 }
 
 /**
- * Reads a client's next short commands ahead, and looks their keys up all at once, straight from its bytes. The key cache
- * hears of each key just before its command runs.
- *
- * Invariants:
- * - The parser stands before `commands[next]`, so what is read ahead still counts as unread.
- * - A cell is passed on only while none can have gone or moved since it was found.
+ * Parses a client's next short commands ahead, and looks their keys up in one call, straight from the input's bytes.
+ * Each result is given to the key cache just before its command runs. Two invariants hold. The parser stands before
+ * `commands[next]`, so what was read ahead still counts as unread. And a cell is passed on only while none can have
+ * been freed or moved since it was found.
  */
 export class Pipeline {
   private commands: Ahead[] = [];
   private next = 0;
-  /** By command. */
+  /** The cell of each command's key, or 0. */
   private cells: readonly Cell[] = [];
-  /** Undefined unless the keys were looked up. */
+  /** The cache of the database in which the keys were looked up, or undefined if they were not. */
   private cache: KeyCache | undefined = undefined;
   private epoch = 0;
 
   constructor(private readonly parser: RequestParser) {}
 
-  /** The same as the parser's `next`. */
+  /** Returns the next command, or undefined if none is complete, as the parser's `next` does. */
   read(db: Database): Bulk[] | undefined {
     if (this.next === this.commands.length && !this.readAhead(db)) return this.parser.next();
     const { cache, next } = this;
@@ -47,7 +48,7 @@ export class Pipeline {
     return parts;
   }
 
-  /** Tells whether it found any commands. */
+  /** Parses the next batch of short commands, and returns whether it found any. */
   private readAhead(db: Database): boolean {
     this.cache?.expect("", 0);
     this.cache = undefined;
@@ -62,7 +63,7 @@ export class Pipeline {
       const key = parts.length > 1 && typeof parts[1] === "string" ? parts[1] : "";
       this.commands.push({ parts, bytes: cursor.at - at, key, keyAt: cursor.argumentAt });
     }
-    // The time of a lookup would tell a stranger whether the key is there.
+    // Look nothing up before AUTH, since the time that a lookup takes would reveal whether the key exists.
     const mayLookUp = this.parser.isAuthenticated && !db.engine.isBusy;
     if (mayLookUp && this.commands.length >= FEWEST_LOOKUPS) this.lookUp(cursor, db);
     return this.commands.length > 0;

@@ -1,4 +1,4 @@
-// Commands as MONITOR and SLOWLOG show them.
+// Formats commands as MONITOR and SLOWLOG show them.
 
 import { type Bulk, toBinaryString, toBytes } from "../bytes.js";
 import { keyword } from "../families/shared/arguments.js";
@@ -17,7 +17,10 @@ function shortened(arg: Bulk, mostBytes: number): string {
   return toBinaryString(bytes.subarray(0, mostBytes)) + (more > 0 ? `... (${more} more bytes)` : "");
 }
 
-/** The name and arguments, one character a byte, with no password and of a bounded size. */
+/**
+ * Returns a command's name and arguments as binary strings, with passwords hidden and with their number and length cut
+ * short.
+ */
 export function shownParts(
   name: Bulk,
   command: Command,

@@ -6,12 +6,15 @@ import { shownParts } from "./shown.js";
 
 const MOST_PARTS = 32;
 const MOST_BYTES = 128;
-/** No fast command with few arguments comes near this, so for any higher threshold those are spared the clock. */
+/**
+ * No fast command with few arguments takes nearly this long, so under a threshold of at least this, those are not timed
+ * for the log.
+ */
 const QUICK_MICROSECONDS = 1000;
 const FEW_ARGUMENTS = 16;
 
 export class SlowLog {
-  /** In microseconds. Below 0, nothing is logged. */
+  /** The least time, in microseconds, for which a command is logged. Below 0, nothing is logged. */
   threshold = 10_000;
   mostEntries = 128;
   private entries: Result[][] = [];
@@ -36,7 +39,7 @@ export class SlowLog {
     if (this.entries.length > 2 * this.mostEntries) this.entries = this.latest(Infinity).reverse();
   }
 
-  /** The newest first. */
+  /** Returns up to `count` entries, the newest first. */
   latest(count: number): Result[][] {
     return this.entries.slice(this.entries.length - Math.min(count, this.length)).reverse();
   }

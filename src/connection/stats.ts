@@ -1,6 +1,6 @@
 import type { Command } from "../kernel/command.js";
 
-/** Reading the clock costs as much as a command, so after its first calls a command is timed now and then. */
+/** Reading the clock costs as much as a command, so after its first calls a command is timed only once in this many. */
 const CALLS_A_TIMING = 64;
 const MOST_ERROR_CODES = 128;
 
@@ -39,7 +39,7 @@ export class Stats {
   evictedClients = 0;
   commandsASecond = 0;
   readonly commands = new Map<Command, CommandStats>();
-  /** By code, such as WRONGTYPE. */
+  /** How many error replies there were with each code, such as WRONGTYPE. */
   readonly errors = new Map<string, number>();
 
   private lastCommand: Command | undefined = undefined;
@@ -58,7 +58,7 @@ export class Stats {
   }
 
   countError(code: string): void {
-    // A script can make up any number of codes.
+    // The codes are limited in number and form, since a script can make up any.
     if (!this.errors.has(code) && (this.errors.size >= MOST_ERROR_CODES || !/^[\w-]{1,64}$/.test(code)))
       return;
     this.errors.set(code, (this.errors.get(code) ?? 0) + 1);

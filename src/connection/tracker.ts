@@ -6,7 +6,7 @@ import { BYTES_AN_INTEREST, weightOf } from "./limits.js";
 /** One connection's CLIENT TRACKING. Keys and prefixes are binary strings. */
 export class Tracker {
   mode: "optin" | "optout" | undefined = undefined;
-  /** CLIENT CACHING has made the next command an exception to the mode. */
+  /** Set by CLIENT CACHING: the next command is tracked under OPTIN, or is not tracked under OPTOUT. */
   isException = false;
   skipsOwnWrites = false;
   redirect: Connection | undefined = undefined;
@@ -32,7 +32,10 @@ export class Tracker {
     this.prefixes.add(prefix);
   }
 
-  /** Null stands for every key. RESP2 has no way to tell a connection that is not subscribed. */
+  /**
+   * Tells the client that keys have changed, where null means every key. Over RESP2, only a subscribed target of
+   * REDIRECT can be told.
+   */
   invalidate(keys: readonly string[] | null): void {
     const { connection, redirect } = this;
     if (redirect?.wire.isClosing) {

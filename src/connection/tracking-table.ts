@@ -1,10 +1,13 @@
 import { MIB } from "./limits.js";
 
-/** What the table is charged besides a key's length. */
+/** The bytes that each key counts for in the table, besides its length. */
 const BYTES_A_KEY = 128;
 const BYTES_A_READER = 8;
 const MOST_BYTES = 256 * MIB;
-/** A walk from a Map's start passes over all that was deleted, so a full table gives up many keys at once. */
+/**
+ * The share of its keys that a full table drops at once. Dropping one at a time would be slow, since each walk from a
+ * Map's start passes over all that was deleted.
+ */
 const SHARE_GIVEN_UP = 1 / 64;
 
 const weigh = (key: string, readers: readonly number[]): number =>
@@ -15,7 +18,7 @@ const weigh = (key: string, readers: readonly number[]): number =>
  * that stops tracking stays in it until the key changes or gains a reader.
  */
 export class TrackingTable {
-  /** 0 leaves only the limit on bytes. */
+  /** The setting `tracking-table-max-keys`. With 0, only the limit on bytes applies. */
   mostKeys = 1_000_000;
   private readonly readersByKey = new Map<string, readonly number[]>();
   private bytes = 0;
@@ -34,7 +37,7 @@ export class TrackingTable {
     this.readersByKey.set(key, readers);
   }
 
-  /** Forgets the key, and gives its readers. */
+  /** Removes a key, and returns the ids of the connections that had read it. */
   take(key: string): readonly number[] {
     const readers = this.readersByKey.get(key);
     if (!readers) return [];
@@ -43,7 +46,7 @@ export class TrackingTable {
     return readers;
   }
 
-  /** If the table is over a limit, hands the oldest keys to `giveUp`, which must take them. */
+  /** If the table is over a limit, passes the oldest keys to `giveUp`, which must remove each with `take`. */
   trim(giveUp: (key: string) => void): void {
     if (!this.exceeds(1)) return;
     for (const key of this.readersByKey.keys()) {

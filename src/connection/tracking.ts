@@ -8,19 +8,25 @@ import { runsCode } from "./monitors.js";
 import { Tracker } from "./tracker.js";
 import { TrackingTable } from "./tracking-table.js";
 
-/** Changed keys wait for the end of the turn, but a program that writes in a loop may be long in getting there. */
+/**
+ * Changed keys are normally broadcast at the end of the event loop's turn. Past this many bytes they go sooner, since a
+ * program that writes in a loop may not yield for long.
+ */
 const MOST_WAITING_BYTES = 128 * 1024;
 const BYTES_A_WAITING_KEY = 64;
 
 interface Prefix {
   readonly trackers: Set<Tracker>;
-  /** The keys that wait to be broadcast, each with its writer if it had only one. */
+  /** The keys that wait to be broadcast, each with the session that wrote it, if only one did. */
   readonly changed: Map<string, Session | undefined>;
 }
 
-/** Tells connections when keys that they may have cached change. It listens only while one of them asks. */
+/**
+ * Tells connections when keys that they may have cached change. It listens to the engine only while some connection has
+ * tracking on.
+ */
 export class Tracking {
-  /** By the connection's id. */
+  /** The trackers, by their connections' ids. */
   readonly trackers = new Map<number, Tracker>();
   readonly table = new TrackingTable(this.trackers);
   readonly prefixes = new Map<string, Prefix>();
@@ -58,7 +64,10 @@ export class Tracking {
     this.hub.engine.events.setListening(this.hear, false);
   }
 
-  /** For a command that has run. A script's reads are noted one by one, so its own keys are not. */
+  /**
+   * Remembers the keys that a command has just read. A script's commands are noted one by one, so the script's declared
+   * keys are not.
+   */
   noteRead(tracker: Tracker, command: Command, args: Args): void {
     if (!(command.flags & READ) || !tracker.tracksNextRead || runsCode(command)) return;
     for (const key of keysOf(command, args)) this.table.add(toBinaryString(key), tracker.connection.id);
@@ -83,7 +92,7 @@ export class Tracking {
   }
 
   private readonly hear: Listener = ({ event, key, isAside }) => {
-    // A stream that XGROUP creates has no other event that counts.
+    // "new" counts as a change, since a stream that XGROUP creates has no other event that does.
     if (isRemark(event) ? event !== "new" : isUnwatched(event)) return;
     if (event === "flushdb" || event === "swapdb") {
       this.invalidateAll();
@@ -93,7 +102,7 @@ export class Tracking {
     const writer = isAside ? undefined : this.hub.engine.frame.session;
     this.invalidate(name, writer);
     if (this.prefixes.size > 0) this.holdForBroadcast(name, writer);
-    // A new key has a second event, and a message between the two would name it twice.
+    // Do not broadcast after "new": another event for the key follows, and the key would be sent twice.
     if (event !== "new" && this.waitingBytes > MOST_WAITING_BYTES) this.broadcast();
   };
 

@@ -1,8 +1,8 @@
 import type { Bulk } from "../bytes.js";
 
 /**
- * The way out to one client. The names are those of Node's streams, so that a socket needs no wrapper.
- * What comes in, the adapter tells the connection's Wire: `receive`, `endInput`, `proceed` and `closed`.
+ * The sending side of one client's connection. The names are those of Node's streams, so that a socket needs no
+ * wrapper. For the receiving side, the adapter calls the Wire's `receive`, `endInput`, `proceed` and `closed`.
  */
 export interface Transport {
   /** False once it has been ended or destroyed. */
@@ -10,7 +10,7 @@ export interface Transport {
   /** The bytes written and not yet sent. If they pile up, the adapter calls `proceed` when they have gone. */
   readonly writableLength: number;
   readonly destroyed: boolean;
-  /** The bytes are the transport's to keep. */
+  /** Sends bytes. The transport may keep the array, so the caller must not change it. */
   write(bytes: Uint8Array): void;
   /** Ends the output, and calls `done` once all of it is sent. */
   end(done: () => void): void;
@@ -30,6 +30,8 @@ export interface Endpoints {
 
 /** What a connection came in through: a listening port, or a pipe in memory. */
 export interface Entrance {
+  /** Checks a password. It is undefined if none is needed. */
   readonly isPassword?: (attempt: Bulk) => boolean;
+  /** Stops the server, for SHUTDOWN. It is undefined for a pipe in memory. */
   readonly shutDown?: () => void;
 }

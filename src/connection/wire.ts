@@ -8,7 +8,7 @@ import { BYTES_AN_ARGUMENT, MIB } from "./limits.js";
 import { Pipeline } from "./pipeline.js";
 import type { Transport } from "./transport.js";
 
-/** With this much unsent, a connection's commands wait. */
+/** While this many bytes of replies are unsent, a connection's commands wait. */
 const BATCH_BYTES = 64 * 1024;
 /** After this many commands, other connections get their turn. */
 const COMMANDS_A_TURN = 4096;
@@ -17,19 +17,23 @@ const READ_AHEAD_BYTES = 4 * MIB;
 
 export type Receiver = (rest: Uint8Array) => void;
 
+/** What a wire needs from the connection whose bytes it carries. */
 export interface Peer {
   readonly db: Database;
   readonly isWaiting: boolean;
-  /** It may change the array. */
+  /** Runs one command, given its name and arguments. It may change the array. */
   handle(parts: Bulk[]): void;
   checkLimits(): void;
-  /** No more commands will run. It is called once. */
+  /** Called once, when no more commands will run. */
   release(): void;
-  /** The transport is gone. */
+  /** Called when the client is gone: the transport has closed, or has taken the last reply. It may be called again. */
   forget(): void;
 }
 
-/** A connection's bytes: it feeds commands to its peer no faster than the client reads the replies. */
+/**
+ * Carries one connection's bytes. It parses commands and passes them to its peer, no faster than the client reads the
+ * replies.
+ */
 export class Wire {
   readonly parser = new RequestParser();
   readonly writer = new RespWriter();
@@ -37,7 +41,7 @@ export class Wire {
   /** Whether the hub will call `flush`. */
   isScheduled = false;
   private readonly pipeline = new Pipeline(this.parser);
-  /** Whole commands may be left in the parser. */
+  /** Whether the parser may hold complete commands that have not run. */
   private hasBacklog = false;
   private hasInputEnded = false;
   private pauseAt = READ_AHEAD_BYTES;
@@ -64,7 +68,7 @@ export class Wire {
     return this.writer.length + this.transport.writableLength;
   }
 
-  /** Sends what has been written. Only the hub calls it, once the writes behind the replies are safe. */
+  /** Sends the buffered replies. Only the hub calls it, once the writes that they acknowledge are safely stored. */
   flush(): void {
     const { transport, writer } = this;
     const bytes = writer.take();
@@ -105,8 +109,8 @@ export class Wire {
   }
 
   /**
-   * Some clients send a whole pipeline before they read, and would hang for ever on a paused transport. So a
-   * connection that is stuck may send a little more at each tick, up to its limit.
+   * Lets a connection that has made no progress since the last tick send a little more, up to its limit. Some clients
+   * send a whole pipeline before they read, and would otherwise hang for ever on a paused transport.
    */
   tick(): void {
     const { offset, pendingBytes } = this.parser;
@@ -117,7 +121,7 @@ export class Wire {
     this.offsetAtTick = offset;
   }
 
-  /** The chunk must not be changed afterwards. */
+  /** Takes bytes from the client, and runs the commands in them. The chunk must not be changed afterwards. */
   readonly receive = (chunk: Uint8Array): void => {
     if (this.state !== "open") return;
     this.hub.stats.inputBytes += chunk.length;
@@ -128,14 +132,14 @@ export class Wire {
     this.hub.noteGrowth(chunk.length);
   };
 
-  /** The client will send no more, but may still read. */
+  /** Call this when the client will send no more. It may still read. */
   readonly endInput = (): void => {
     this.hasInputEnded = true;
     if (this.state === "handedOver") this.destroy();
     else this.run();
   };
 
-  /** The transport has closed, whichever side began it. */
+  /** Call this when the transport has closed, whichever side began it. */
   readonly closed = (): void => {
     this.leave("closing");
     this.peer.forget();

@@ -15,7 +15,10 @@ const ABSENT =
   client\\|(no-evict|no-touch|(un)?pause)
   command\\|getkeysandflags config\\|rewrite memory\\|(doctor|malloc-stats|purge|stats)`);
 
-/** What follows Redis's own words for an unknown command. A subcommand's name is "client|pause". */
+/**
+ * Returns the explanation that follows Redis's error for an unknown command, if there is one. A subcommand is named as
+ * in "client|pause".
+ */
 export function whyAbsent(name: string): string | undefined {
   if (FOR_CONNECTIONS.test(name)) return "tallykv has this command only on a connection to its server";
   return ABSENT.test(name) ? "tallykv does not have this Redis command" : undefined;

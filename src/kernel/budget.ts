@@ -7,18 +7,21 @@ import { type Args, type Command, GROW, keysOf, WRITE } from "./command.js";
 import type { Engine } from "./engine.js";
 import type { Frame } from "./frame.js";
 
-/** Kept free under an eviction policy, so that ordinary writes fit at the first try. */
+/** Under an eviction policy, up to this many bytes are kept free, so that ordinary writes fit at the first try. */
 const MOST_HEADROOM = 4096;
 const LEAST_READ_SPACE = 2 ** 20;
-/** Redis lets EXPIRE, RENAME and their kin through when memory is full. This bounds what they may take. */
+/**
+ * Redis lets EXPIRE, RENAME and similar writes through when memory is full. Here they may use up to this multiple of
+ * the limit.
+ */
 const OVERDRAFT = 1.5;
 
 const sizeOf = (args: Args): number =>
   args.reduce<number>((total, arg) => total + (typeof arg === "number" ? 0 : arg.length), 0);
 
-/** Holds commands to `maxmemory`: makes room for them, or refuses them. */
+/** Keeps commands within `maxmemory`, by evicting keys to make room for them or by refusing them. */
 export class Budget {
-  /** 0 is no limit. */
+  /** The limit in bytes, or 0 for none. */
   maxmemory = 0;
 
   private limit = MAX_DATA_BYTES;
@@ -31,18 +34,23 @@ export class Budget {
     this.engine.core.setLimit(this.limit);
   }
 
-  /** How much a command or transaction may build or copy out to reply. A sparse value can stand for far more. */
+  /**
+   * How many bytes a command or transaction may build or copy out for its reply. It needs a bound, since a sparse value
+   * can expand to far more than it takes.
+   */
   get readSpace(): number {
     if (this.maxmemory === 0) return MAX_REPLY_BYTES;
     return Math.min(MAX_REPLY_BYTES, Math.max(this.limit, this.engine.usedBytes, LEAST_READ_SPACE));
   }
 
-  /** For when the limit or the policy has changed. */
+  /** Evicts until the data fits. Call it when the limit or the policy has changed. */
   evictToLimit(): void {
     if (!this.engine.isReplica) this.evict(this.limit, () => []);
   }
 
-  /** For a write that must not be left out though memory is full. */
+  /**
+   * Runs a write with the limit raised by OVERDRAFT. It is for a write that must not be left out though memory is full.
+   */
   overdraw(write: () => Result): Result {
     const { maxmemory } = this;
     this.setMaxmemory(Math.floor(maxmemory * OVERDRAFT));
@@ -53,7 +61,10 @@ export class Budget {
     }
   }
 
-  /** Keeps linear memory, which never shrinks, near the limit. Requires: no command has looked a key up yet. */
+  /**
+   * Defragments the heap if it needs that, to keep linear memory near the limit. Requires: no command has looked a key
+   * up yet.
+   */
   closeHoles(): void {
     const { engine } = this;
     if (!engine.core.isRagged) return;
@@ -61,7 +72,9 @@ export class Budget {
     engine.forgetCells();
   }
 
-  /** Throws if a write that may grow starts over the limit, and eviction cannot help. */
+  /**
+   * Makes room before a write that may grow the data. It throws if memory is over the limit and eviction cannot help.
+   */
   admit(frame: Frame, command: Command, args: Args): void {
     if ((command.flags & GROW) !== GROW) return;
     this.closeHoles();
@@ -73,7 +86,7 @@ export class Budget {
     if (engine.usedBytes > limit) throw outOfMemory();
   }
 
-  /** Undoes a command that threw. If it only lacked memory, finds some and runs it again. */
+  /** Undoes a command that threw. If it only lacked memory, this finds some and runs the command again. */
   recover(firstThrown: unknown, readBytes: number, frame: Frame, command: Command, args: Args): Result {
     const { engine } = this;
     const { core } = engine;
@@ -89,9 +102,10 @@ export class Budget {
       if (!(thrown instanceof MemoryFull)) throw thrown;
       if (hasBorrowed) throw outOfMemory();
       const { usedBytes } = engine;
-      // What a write had reached when it failed is only a part of what it needs, so the guess grows.
+      // A write needs more than it had allocated when it failed, so this is a lower bound, and later attempts add a
+      // margin.
       const needed = Math.max(0, reached - usedBytes) + thrown.bytes;
-      // Closing the holes also frees what is left of unlinked values, which may be room enough.
+      // Defragmenting also frees what is left of unlinked values, which may be room enough.
       this.closeHoles();
       const hasFreed = engine.usedBytes < usedBytes;
       if (!hasFreed && !this.makeRoom(needed, attempt === 0 ? 1 : 1.5, frame, command, args)) {
@@ -108,14 +122,17 @@ export class Budget {
     }
   }
 
-  /** The limit for one last try. A write that grows gets none. */
+  /** Returns a higher limit for one last try. For a write that may grow the data, it throws instead. */
   private liftedLimit(frame: Frame, { flags }: Command): number {
     if (frame.isReplaying) return MAX_DATA_BYTES;
     if ((flags & GROW) === GROW) throw outOfMemory();
     return flags & WRITE ? this.limit * OVERDRAFT : this.engine.usedBytes + this.readSpace;
   }
 
-  /** Tells whether it freed anything. It evicts nothing for a read, or for a write that could never fit. */
+  /**
+   * Evicts to make room, and returns whether it freed anything. It evicts nothing for a read, or for a write that could
+   * never fit.
+   */
   private makeRoom(needed: number, margin: number, frame: Frame, command: Command, args: Args): boolean {
     const { engine, limit } = this;
     const { usedBytes } = engine;
@@ -124,7 +141,7 @@ export class Budget {
     return engine.usedBytes < usedBytes;
   }
 
-  /** Spares the command's own keys, or it would run on data that vanished under it. */
+  /** Evicts down to `target` bytes, but never the command's own keys, which must not vanish while it runs. */
   private evictFor({ db }: Frame, command: Command, args: Args, target: number): void {
     this.evict(target, () => keysOf(command, args).map((key) => db.keyspace.find(key)));
   }

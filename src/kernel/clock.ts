@@ -1,23 +1,28 @@
-/** The least by which two stamps differ, in milliseconds. */
+/** The least by which two stamps differ, in milliseconds. A stamp is the time of a key's last use, for eviction. */
 const TICK = 2 ** -16;
 const STAMPS_A_READING = 256;
-/** A task with fewer stamps than this did not repay the Promise that marked its end. */
+/**
+ * If the caller yields after fewer stamps than this, caching the time saved less than the Promise that ends the caching
+ * cost.
+ */
 const FEWEST_STAMPS_A_TASK = 4;
 
-/** Reading the time costs as much as a whole command, so this reads it as seldom as it can. */
+/**
+ * The engine's time. Reading the system's clock costs as much as a whole command, so this reads it as seldom as it can.
+ */
 export class Clock {
   private readonly source: () => number;
-  /** 1 for the user's own clock, which may jump at any moment. */
+  /** How many stamps share one reading of the time. It is 1 for the user's own clock, which may jump at any moment. */
   private readonly stampsAReading: number;
   private time = Number.NaN;
   private origin = Number.NaN;
   private lastStamp = 0;
   private stampsLeft = 0;
-  /** Whether stamps go on from the last reading until the caller yields. */
+  /** Whether stamps count on from the last reading of the time. That ends when the caller yields to the event loop. */
   private isCoasting = false;
   private readingsWhileCoasting = 0;
   private readingsUntilCoasting = 0;
-  /** True while the source runs, which may be the user's code. */
+  /** True while the time is being read, which may run the user's code. */
   isAsking = false;
 
   constructor(source?: () => number) {
@@ -25,12 +30,12 @@ export class Clock {
     this.stampsAReading = source ? 1 : STAMPS_A_READING;
   }
 
-  /** In whole milliseconds. It stands still until `release`, so that one command sees one time. */
+  /** Returns the time in whole milliseconds. It stands still until `release`, so that one command sees one time. */
   now(): number {
     return Number.isNaN(this.time) ? this.ask() : this.time;
   }
 
-  /** The user's clock may throw, so a command that could not be undone by then reads it first. */
+  /** Reads the time now if the clock is the user's, which may throw. Call it before changes that cannot be undone. */
   readIfFallible(): void {
     if (this.stampsAReading === 1) this.now();
   }
@@ -39,24 +44,27 @@ export class Clock {
     this.time = Number.NaN;
   }
 
-  /** Roughly the time, and always above the stamp before, so that recency has no ties. */
+  /** Returns roughly the time, and always more than the last stamp, so that no two uses of keys tie. */
   stamp(): number {
     if (--this.stampsLeft < 0) this.refreshStamp();
     this.lastStamp += TICK;
     return this.lastStamp;
   }
 
-  /** Makes the other clock's stamps mean the same here. */
+  /** Counts stamps from the other clock's origin, so that those which it gave mean the same here. */
   continueFrom(other: Clock): void {
     this.origin = other.origin;
   }
 
-  /** The milliseconds since a stamp. */
+  /** Returns the milliseconds since a stamp. */
   since(stamp: number): number {
     return Math.max(0, Math.ceil(this.elapsed() - stamp));
   }
 
-  /** Stamps count from the first reading, because a double near today's time cannot hold a TICK. */
+  /**
+   * Returns the milliseconds since the first reading. Stamps count from there, because a double near today's time is
+   * too coarse to add a TICK to.
+   */
   private elapsed(): number {
     if (Number.isNaN(this.origin)) this.origin = this.now();
     return this.now() - this.origin;
@@ -88,7 +96,10 @@ export class Clock {
     this.stampsLeft = this.stampsAReading - 1;
   }
 
-  /** Any amount of time may pass once the caller yields. One who yields after each call just reads the time. */
+  /**
+   * Runs when the caller yields, after which any amount of time may pass. If it had made few calls, the next stamps
+   * each read the time.
+   */
   private readonly stopCoasting = (): void => {
     const stamps = this.readingsWhileCoasting * this.stampsAReading - this.stampsLeft;
     this.readingsUntilCoasting = stamps < FEWEST_STAMPS_A_TASK ? STAMPS_A_READING : 0;

@@ -32,27 +32,27 @@ export class Database {
     this.observers = new Observers(engine.events);
   }
 
-  /** The key's cell, or 0, after seeing to expiry. It does not count as a use of the key. */
+  /** Returns the key's cell, or 0 if it is missing or has expired. It does not count as a use of the key. */
   peek(key: Bulk): Cell {
     const cell = this.keyspace.find(key);
     return cell !== 0 && this.expiry.isInUse ? this.expiry.check(this, key, cell) : cell;
   }
 
-  /** The same, and it counts as a hit or a miss. */
+  /** Like `peek`, and it also counts a hit or a miss for INFO. */
   inspect(key: Bulk): Cell {
     const cell = this.peek(key);
     if (this.engine.frame.flags & COUNTS_LOOKUPS) this.countLookup(key, cell);
     return cell;
   }
 
-  /** The same, and it counts as a use. */
+  /** Like `inspect`, and it also counts as a use of the key, for eviction. */
   find(key: Bulk): Cell {
     const cell = this.inspect(key);
     if (cell !== 0) this.eviction.touch(cell);
     return cell;
   }
 
-  /** The same, and it throws WRONGTYPE for a value of another type. */
+  /** Like `find`, and it also throws WRONGTYPE for a value of another type. */
   read(key: Bulk, type: ValueType): Cell {
     const cell = this.find(key);
     if (cell !== 0 && !((type.mask >> encodingOf(this.core, cell)) & 1)) throw wrongType();
@@ -63,7 +63,7 @@ export class Database {
     return this.engine.types.of(this.core, cell);
   }
 
-  /** Adds a key with no value, and `room` bytes for a short string. Gives 0 if it is there already. */
+  /** Adds a key with no value and `room` bytes for a short string. Returns its cell, or 0 if it is there already. */
   add(key: Bulk, room = 0): Cell {
     const cell = this.keyspace.add(key, room);
     if (cell === 0) return 0;
@@ -79,7 +79,7 @@ export class Database {
     return cell;
   }
 
-  /** The key's cell, added if need be, to take a new value of any type. */
+  /** Returns the key's cell, which it adds if need be, for the caller to replace whatever value it has. */
   overwrite(key: Bulk, type: ValueType, keepDeadline = false, room = 0): Cell {
     const cell = this.peek(key);
     if (cell === 0) return this.add(key, room);
@@ -89,7 +89,10 @@ export class Database {
     return cell;
   }
 
-  /** Puts a draft under a key, or deletes the key if the draft's size is 0. Gives that size. */
+  /**
+   * Puts a draft under a key, or deletes the key if the draft's `size` is 0. Returns that size. `count` is as for
+   * `emit`.
+   */
   store(event: KeyEvent, key: Bulk, draft: Value, size: number, count = 1): number {
     if (size === 0) {
       this.delete(key);
@@ -100,7 +103,10 @@ export class Database {
     return size;
   }
 
-  /** Gives a key the value of a draft, or of another key, which `deleteSource` must then delete. */
+  /**
+   * Gives a key a deadline and the value of `source`. If that is another key and not a draft, `deleteSource` must
+   * delete it.
+   */
   install(
     event: KeyEvent,
     key: Bulk,
@@ -116,7 +122,7 @@ export class Database {
     const cell = found || this.add(key);
     if (found !== 0) {
       this.eviction.touch(cell);
-      // Redis deletes the old key and adds another.
+      // Redis deletes the old key and adds another, so it announces a new key here too.
       this.tell("new", key);
     }
     if (deadline !== undefined) this.setDeadline(cell, deadline);
@@ -131,14 +137,17 @@ export class Database {
     return cell;
   }
 
-  /** Has the sweep visit a value whose parts' deadlines have changed. It passes the point of no return. */
+  /** Queues a value for the expiry sweep after its parts' deadlines have changed. It passes the point of no return. */
   book(cell: Cell, newDeadlines: number): void {
     this.core.commit();
     this.typeOf(cell).parts?.book(this.core, cell);
     this.expiry.expect(this.keyspace, newDeadlines);
   }
 
-  /** It passes the point of no return. With `inSteps`, most of a large value is freed later. */
+  /**
+   * Deletes a key, which passes the point of no return. With `inSteps`, most of a large value is freed later. `count`
+   * is as for `emit`.
+   */
   delete(
     key: Bulk,
     cell: Cell = this.peek(key),
@@ -168,21 +177,27 @@ export class Database {
     if (this.observers.isActive) this.announce(event, key, false);
   }
 
-  /** Announces a change that is not the running command's own, with the write that repeats it. */
+  /**
+   * Announces a change that the running command did not ask for, such as an expiry. `write` is what the feed gets for
+   * it.
+   */
   emitAside(event: KeyEvent, key: Bulk, write?: readonly Bulk[]): void {
     const { feed } = this.engine;
     if (write && feed.isActive) feed.add(this.index, write);
     if (this.observers.isActive) this.announce(event, key, true);
   }
 
-  /** Tells only the listeners. Work that is no command has no flags, and the keys that it loads are no news. */
+  /**
+   * Sends an event to the listeners, but not to the key's observers. Work that is no command, such as loading, has no
+   * flags, and only its side effects are sent.
+   */
   tell(event: Notice["event"], key: Bulk, isAside = false): void {
     const { events, frame } = this.engine;
     if (events.listeners.size > 0 && (isAside || frame.flags !== 0))
       events.add({ index: this.index, event, key, isAside });
   }
 
-  /** Removes a key that expired or was evicted, whatever command is running. */
+  /** Removes a key that expired or was evicted. It stays removed even if the running command fails. */
   drop(event: KeyEvent, key: Bulk, cell: Cell = this.peek(key)): void {
     if (cell === 0) return;
     this.keyspace.drop(cell);
@@ -204,7 +219,7 @@ export class Database {
     return hadOne;
   }
 
-  /** With `inSteps`, most of the memory is freed later. */
+  /** Removes every key. With `inSteps`, most of the memory is freed later. */
   clear(inSteps = false): void {
     this.emitToObserved("flushdb", [this.keyspace]);
     this.engine.frame.changes += this.keyspace.size;

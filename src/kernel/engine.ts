@@ -30,7 +30,7 @@ const newStats = () => ({
   evictedKeys: 0,
 });
 
-/** The data and everything that keeps it. It runs one command at a time, all or nothing. */
+/** Holds the databases and the parts that maintain them. It runs one command at a time, all or nothing. */
 export class Engine {
   readonly core = new Core();
   readonly clock: Clock;
@@ -40,26 +40,32 @@ export class Engine {
   readonly eviction = new Eviction(this);
   readonly budget = new Budget(this);
   readonly databases: readonly Database[];
-  /** By Redis's names, in lower case. */
+  /** The settings of CONFIG, by Redis's names in lower case. */
   readonly settings = new Map<string, Setting>();
   readonly info = new InfoRegistry();
   stats = newStats();
   isClosed = false;
-  /** Rises with every change that a command announces. */
+  /** The total of the changes that commands have announced. */
   changes = 0;
-  /** While true, keys whose time is up are hidden but not deleted: the primary decides. */
+  /** While true, expired keys are hidden but not deleted, since the primary decides when they go. */
   isReplica = false;
   /** While set, writes get this error, unless they are replayed. */
   writeRefusal: (() => ReplyError) | undefined = undefined;
-  /** Undefined while the data lives only in memory. */
+  /** The durable directory, or undefined while the data lives only in memory. */
   storage: Storage | undefined = undefined;
-  /** Undefined if no family keeps any. */
+  /** The function libraries that are saved with the data, or undefined if no family keeps any. */
   code: SavedCode | undefined = undefined;
-  /** Called once, before the engine is next used: for work that needs the data to stand still until it is done. */
+  /**
+   * If set, it is called once before the engine is next used. Work that needs the data unchanged uses it to finish
+   * first.
+   */
   beforeUse: (() => void) | undefined = undefined;
-  /** Called once, when the running command or transaction has ended and been fed. It may run commands. */
+  /**
+   * If set, it is called once, when the running command or transaction has ended and reached the feed. It may run
+   * commands.
+   */
   afterCommand: (() => void) | undefined = undefined;
-  /** The running command's, or between commands the outermost. */
+  /** The running command's frame, or between commands the outermost frame. */
   frame = new Frame(this);
   /** True while a command or other work runs. */
   isBusy = false;
@@ -69,7 +75,7 @@ export class Engine {
   private readonly closers = new Set<() => void>();
   private readonly statsResetters = new Set<() => void>();
   private commandsUntilUpkeep = COMMANDS_AN_UPKEEP;
-  /** The used bytes after the last upkeep, if that left values to free. */
+  /** The used bytes after the last upkeep, or Infinity if that left no values waiting to be freed. */
   private usedWithRemains = Infinity;
 
   constructor(
@@ -101,13 +107,13 @@ export class Engine {
     this.budget.setMaxmemory(bytes);
   }
 
-  /** `closer` runs while the engine still works. Gives a function that takes it off again. */
+  /** Has `closer` called when the engine closes, while it still works. Returns a function that cancels this. */
   onClose(closer: () => void): () => void {
     this.closers.add(closer);
     return () => void this.closers.delete(closer);
   }
 
-  /** Gives a function that takes `resetter` off again. */
+  /** Has `resetter` called by CONFIG RESETSTAT. Returns a function that cancels this. */
   onResetStats(resetter: () => void): () => void {
     this.statsResetters.add(resetter);
     return () => void this.statsResetters.delete(resetter);
@@ -140,7 +146,8 @@ export class Engine {
     if (this.beforeUse !== undefined) this.release();
     if (!(flags & PURE) && --this.commandsUntilUpkeep === 0) this.payForUpkeep(session.isReplaying);
     const { frame, changes } = this;
-    // Storing an object costs the collector's barrier, and these seldom change.
+    // Storing an object runs the garbage collector's write barrier, so store these only when they change, which is
+    // seldom.
     if (frame.session !== session) frame.session = session;
     if (frame.db !== session.db) frame.db = session.db;
     frame.flags = flags;
@@ -163,7 +170,7 @@ export class Engine {
     return result;
   }
 
-  /** False if `admit` would have nothing to do. */
+  /** False if `admit` would have nothing to do, so that the call can be skipped. */
   private get mayRefuse(): boolean {
     return this.budget.maxmemory !== 0 || this.writeRefusal !== undefined || this.storage !== undefined;
   }
@@ -203,14 +210,14 @@ export class Engine {
     }
   }
 
-  /** A bounded share of the work that no command asks for. It tells whether there is more. */
+  /** Does a bounded share of expiring keys and freeing large values, and returns whether there is more to do. */
   tidy(keys?: number): boolean {
     const hasMoreDue = this.expiry.isInUse && this.maintain(() => this.expiry.sweep(keys));
     this.core.reclaim();
     return hasMoreDue || this.core.hasRemains;
   }
 
-  /** Empties every database and drops all code, unseen by the feed. */
+  /** Empties every database and drops all functions, without telling the feed. */
   clear(): void {
     this.maintain((frame) => {
       frame.changes++;
@@ -224,7 +231,7 @@ export class Engine {
     this.core.limits = frame;
   }
 
-  /** For when cells may have gone or moved unseen. */
+  /** Clears every key cache. Call it when the core may have freed or moved cells, as in a rollback. */
   forgetCells(): void {
     for (const { keyspace } of this.databases) keyspace.forgetCells();
   }
@@ -242,7 +249,7 @@ export class Engine {
     const { afterCommand } = this;
     this.afterCommand = undefined;
     afterCommand?.();
-    // Last, since it throws when the disk fails.
+    // This comes last, since it throws when the disk fails.
     if (hasWritten && !session.isReplaying) this.storage?.afterWrite(session.defersCommit);
   }
 
@@ -256,7 +263,9 @@ export class Engine {
     this.storage?.tend();
   }
 
-  /** Frees as much as was taken since the last upkeep, or large values that come and go would pile up. */
+  /**
+   * Frees as many bytes as were allocated since the last upkeep. Otherwise large values that come and go would pile up.
+   */
   private keepPaceWithWrites(): void {
     const { core } = this;
     while (core.usedBytes > this.usedWithRemains && core.reclaim());

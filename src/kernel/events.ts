@@ -54,23 +54,27 @@ export type KeyEvent =
   | `x${"add" | "trim" | "del" | "setid"}`
   | `xgroup-${"create" | "createconsumer" | "delconsumer" | "destroy" | "setid"}`;
 
-/** Called once a change is final, while the engine is still busy, so it must only take note. */
+/**
+ * Observes one key. It is called once a change is final, while the engine is still busy, so it must not run commands.
+ */
 export type KeyObserver = (event: KeyEvent) => void;
 
-/** What is worth a notification, but is no change of its own. Only listeners hear of it. */
+/**
+ * Events that have a keyspace notification but are not changes in themselves. Listeners get them, and observers do not.
+ */
 export type Remark = "keymiss" | "new" | "overwritten" | "type_changed";
 
 export interface Notice {
   /** The database's number. */
   readonly index: number;
   readonly event: KeyEvent | Remark;
-  /** Empty for "flushdb" and "swapdb". */
+  /** The key, which is empty for "flushdb" and "swapdb". */
   readonly key: Bulk;
-  /** An expiry, an eviction or a miss, which stands even if the running command fails. */
+  /** True for an expiry, an eviction or a miss, which is delivered even if the running command fails. */
   readonly isAside: boolean;
 }
 
-/** Hears of every key, under the same terms as an observer. The key may not be kept. */
+/** Listens to every key. Like an observer, it must not run commands. It must copy the key if it keeps it. */
 export type Listener = (notice: Notice) => void;
 
 /** As in Redis, WATCH and tracking take no note of a stream's groups or its last ID. */
@@ -87,14 +91,14 @@ interface Observed {
 interface Pending {
   readonly observed: Observed;
   readonly event: KeyEvent;
-  /** An expiry or an eviction, which stands even if the running command fails. */
+  /** True for an expiry or an eviction, which is delivered even if the running command fails. */
   readonly isAside: boolean;
 }
 
-/** Events that wait for their command to commit. */
+/** Holds events until their command commits, and then delivers them. */
 export class Events {
   readonly listeners = new Set<Listener>();
-  /** Each database's. */
+  /** The observers of each database. */
   readonly observers: Observers[] = [];
   private pending: (Pending | Notice)[] | undefined = undefined;
 
@@ -104,7 +108,10 @@ export class Events {
     for (const each of this.observers) each.refresh();
   }
 
-  /** Listeners hear once of a command that empties or swaps databases, however many they are. */
+  /**
+   * Adds a notice unless one of the same event is waiting, so that a command that empties or swaps several databases
+   * sends only one.
+   */
   addOnce(notice: Notice): void {
     if (!this.pending?.some((each) => "key" in each && each.event === notice.event)) this.add(notice);
   }
@@ -114,7 +121,7 @@ export class Events {
     this.pending.push(pending);
   }
 
-  /** For a command that was rolled back. */
+  /** Drops the events of a command that was rolled back, except its side effects. */
   withdraw(): void {
     this.pending = this.pending?.filter(({ isAside }) => isAside);
   }
@@ -136,7 +143,7 @@ export class Events {
 export class Observers {
   /** False while there is no observer and no listener, so that a command makes one check and no more. */
   isActive = false;
-  /** By key, as a binary string. */
+  /** The observed keys, each under its bytes as a binary string. */
   private readonly byKey = new Map<string, Observed>();
 
   constructor(private readonly events: Events) {
@@ -151,7 +158,10 @@ export class Observers {
     return Array.from(this.byKey.values(), ({ key }) => key);
   }
 
-  /** Observers hear in the order in which they came. Gives a function that ends the observing. */
+  /**
+   * Starts observing a key, and returns a function that stops. A key's observers are called in the order in which they
+   * were added.
+   */
   add(key: Bulk, observer: KeyObserver): () => void {
     const id = toBinaryString(key);
     const observed = this.byKey.get(id) ?? { key: detach(key), observers: new Set() };

@@ -5,7 +5,10 @@ import type { Engine } from "./engine.js";
 import { isRemark, type Listener } from "./events.js";
 import type { MaxmemoryPolicy } from "./policies.js";
 
-/** Redis looks at 5 and keeps a pool. A larger sample does as well with no state. */
+/**
+ * How many keys are compared to choose one to evict. Redis samples 5 and keeps a pool, and a larger sample does as well
+ * with no state.
+ */
 const SAMPLE_SIZE = 16;
 // Redis's defaults for its logarithmic counter.
 const NEW_KEY_FREQUENCY = 5;
@@ -17,7 +20,7 @@ const HIGHEST_FREQUENCY = 255;
 export class Eviction {
   private policyName: MaxmemoryPolicy = "noeviction";
   countsUses = false;
-  /** True under LFU, which also counts a use, and under LRM, for which only a change is one. */
+  /** True if a use does not simply stamp the key: LFU also counts it, and LRM stamps only changes. */
   private isUseSpecial = false;
 
   constructor(private readonly engine: Engine) {}
@@ -46,7 +49,10 @@ export class Eviction {
     else setTouchedAt(core, cell, clock.stamp());
   }
 
-  /** Gives a new key the history that came with it. Like Redis, it takes only what the policy uses. */
+  /**
+   * Gives a new key the idle time or frequency that was saved with it. Like Redis, it takes only the one that the
+   * policy uses.
+   */
   recall(cell: Cell, idleSeconds: number | undefined, frequency: number | undefined): void {
     const { core } = this.engine;
     if (this.countsUses) {
@@ -60,13 +66,13 @@ export class Eviction {
     return this.engine.clock.since(touchedAt(this.engine.core, cell));
   }
 
-  /** The logarithmic count of uses, less one for each idle minute. */
+  /** Returns the key's logarithmic count of uses, less one for each idle minute. */
   frequency(cell: Cell): number {
     const decay = Math.floor(this.idleMilliseconds(cell) / DECAY_MILLISECONDS);
     return Math.max(0, frequencyOf(this.engine.core, cell) - decay);
   }
 
-  /** Evicts until no more than `bytes` are used, never the `spared` keys. False if it cannot get there. */
+  /** Evicts until no more than `bytes` are used, but never the `spared` keys. Returns false if it cannot get there. */
   shrinkTo(bytes: number, spared: ReadonlySet<Cell>): boolean {
     const { core, expiry, stats } = this.engine;
     while (core.usedBytes > bytes && (core.reclaim() || expiry.sweep()));
@@ -80,7 +86,7 @@ export class Eviction {
     return true;
   }
 
-  /** RESTORE sets a key's history itself. */
+  /** Stamps a key when it changes, for the LRM policies. It skips RESTORE, which sets the key's idle time itself. */
   private readonly stampChange: Listener = ({ index, event, key }) => {
     if (isRemark(event) || event === "restore" || event === "swapdb") return;
     const { core, clock, databases } = this.engine;
@@ -104,13 +110,13 @@ export class Eviction {
     setTouchedAt(core, cell, clock.stamp());
   }
 
-  /** The key that is worth least goes first. */
+  /** Scores a key under the policy. The key with the lowest score is evicted first. */
   private worth(database: Database, cell: Cell): number {
     if (this.policy === "volatile-ttl") return Number(database.deadline(cell));
-    // The least of as many draws as there are keys, so that larger databases lose more.
+    // This is distributed as the least of one draw for each key, so a database loses keys in proportion to its size.
     if (this.policy.endsWith("random")) return -Math.log(1 - Math.random()) / database.keyspace.size;
     const stamp = touchedAt(this.engine.core, cell);
-    // Among keys of one frequency, the one idle longest.
+    // Under LFU the frequency decides, and the key that has been idle longest loses a tie.
     return this.countsUses ? this.frequency(cell) * 2 ** 40 + stamp : stamp;
   }
 
@@ -131,7 +137,7 @@ export class Eviction {
       };
       let considered =
         Number(this.policy === "volatile-ttl" && consider(keyspace.due(false, Infinity))) * sampleSize;
-      // Enough draws to find the one key that is not spared, if there is one.
+      // Allow enough draws to find a key that is not spared, even if there is only one.
       for (let draws = SAMPLE_SIZE * (spared.size + 1); draws > 0 && considered < sampleSize; draws--) {
         considered += Number(consider(keyspace.sample(onlyVolatile)));
       }

@@ -5,35 +5,46 @@ import type { Database } from "./database.js";
 import type { Engine } from "./engine.js";
 import type { ExpiringParts } from "./value-type.js";
 
-/** What one sweep may reclaim, besides what new deadlines have paid for. */
+/** How many keys and parts one sweep may remove, besides the credit from new deadlines. */
 const BASE_BUDGET = 32;
-/** The most that is left for a later command to spend, which may be a quick read. */
+/** The most credit that is left for a later command's sweep, since that command may be a quick read. */
 const MOST_CREDIT = 1024;
 const PARTS_A_STEP = 256;
 
-/** Expiry with no timer: a key goes when it is touched, or when the sweep that commands pay for finds it. */
+/**
+ * Expires keys with no timer. A key is removed when it is looked up, or by a short sweep that runs every few commands.
+ */
 export class Expiry {
   /** False while nothing has a TTL, which spares every lookup the check. */
   isInUse = false;
   /** A bit for each keyspace that may hold deadlines. */
   private keyspaces = 0;
+  /** How many extra removals the next sweep may make. See `expect`. */
   private credit = 0;
 
   constructor(private readonly engine: Engine) {}
 
-  /** Each new deadline pays for two removals, so the sweep keeps up with any rate of writes. */
+  /**
+   * Notes that deadlines were set. Each lets the sweep make two more removals, so that it keeps up with any rate of
+   * writes.
+   */
   expect(keyspace: Keyspace, deadlines: number): void {
     this.isInUse = true;
     this.keyspaces |= 1 << keyspace.id;
     if (!this.engine.frame.isReplaying) this.credit += 2 * deadlines;
   }
 
-  /** Has a write that set many deadlines do its own share of the sweep. Requires: it has committed. */
+  /**
+   * Sweeps now if a write set many deadlines, so that a later command does not bear the cost. Requires: the write has
+   * committed.
+   */
   spendLargeCredit(): void {
     if (this.credit > MOST_CREDIT) this.sweepNow();
   }
 
-  /** What a lookup should see: the cell, or 0 if its time is up. Its work is bounded, and it never fails. */
+  /**
+   * Returns what a lookup should see: the cell, or 0 if the key has expired. Its work is bounded, and it never fails.
+   */
   check(database: Database, key: Bulk, cell: Cell): Cell {
     const { core, clock, frame } = this.engine;
     const { keyspace } = database;
@@ -45,7 +56,7 @@ export class Expiry {
     return keyspace.partlyVolatileCount === 0 ? cell : this.checkParts(database, key, cell);
   }
 
-  /** Reclaims a bounded number of keys and parts, and tells whether more may be due. */
+  /** Removes a bounded number of expired keys and parts, and returns whether more may be due. */
   sweep(budget = BASE_BUDGET + this.credit): boolean {
     const { engine } = this;
     this.credit = 0;
@@ -67,7 +78,10 @@ export class Expiry {
     this.engine.maintain(() => this.sweep());
   }
 
-  /** Parts that are due may be left, so whoever reads parts checks those that it reads. */
+  /**
+   * Expires a bounded number of a value's parts, and returns 0 if all were due. Some may be left, so whoever reads a
+   * part must check its deadline.
+   */
   private checkParts(database: Database, key: Bulk, cell: Cell): Cell {
     const { core, clock, frame } = this.engine;
     const { parts } = database.typeOf(cell);
@@ -100,7 +114,10 @@ export class Expiry {
     database.drop("expired", key, cell);
   }
 
-  /** Removes some of the parts that are due, or the whole key if all are. Gives how many went one by one. */
+  /**
+   * Removes some of the parts that are due, or the whole key if many are and no other is left. Returns how many it
+   * removed one by one.
+   */
   private expireParts(database: Database, key: Bulk, cell: Cell, parts: ExpiringParts): number {
     const { core, clock, stats } = this.engine;
     const due = parts.countDue(core, cell, clock.now());

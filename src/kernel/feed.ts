@@ -6,7 +6,7 @@ export type { Write };
 /** Gets all the writes of one command or transaction, which must be applied together or not at all. */
 export type FeedListener = (writes: readonly Write[]) => void;
 
-/** The stream of writes that logs and replicas read. Callers check `isActive` before they build one. */
+/** The stream of writes that the log and replicas read. Callers check `isActive` before they build a write for it. */
 export class Feed {
   isActive = false;
   private listeners: readonly FeedListener[] = [];

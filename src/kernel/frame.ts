@@ -11,20 +11,25 @@ import type { Session } from "./session.js";
  * again for every command. All that runs within an outermost frame is one group in the log and on replicas.
  */
 export class Frame implements ReadLimits {
-  /** Work that is no command has none. They are set from the start so that all frames have one hidden class. */
+  /**
+   * The command's session and database. Work that is no command has neither, but the fields always exist, so that V8
+   * gives all frames one hidden class.
+   */
   session = undefined as unknown as Session;
   db = undefined as unknown as Database;
-  /** The command's. PURE is handed down to the commands that it calls. */
+  /** The command's flags. PURE is handed down to the commands that it calls. */
   flags = 0;
   /** True for a command from a log or a primary: nothing expires, and `maxmemory` does not apply. */
   isReplaying = false;
-  /** -Infinity for work that is no command, which may read any amount. */
+  /**
+   * How many bytes the command has copied out. It is -Infinity for work that is no command, which may read any amount.
+   */
   readBytes = -Infinity;
   wantsText = false;
   /** How many changes the command has announced. */
   changes = 0;
 
-  /** What the command gives the feed in place of itself. */
+  /** The writes that go to the feed in place of the command itself. See `feedAs`. */
   private rewritten: (readonly Bulk[])[] | undefined = undefined;
   private nested: Frame | undefined = undefined;
 
@@ -39,17 +44,23 @@ export class Frame implements ReadLimits {
     return this.engine.budget.readSpace;
   }
 
-  /** Whether what has expired is only hidden: on a replica the primary decides, and a pure read changes nothing. */
+  /**
+   * Whether expired keys are hidden and not deleted. On a replica the primary deletes them, and a pure read must change
+   * nothing.
+   */
   get hidesExpired(): boolean {
     return this.engine.isReplica || (this.flags & PURE) !== 0;
   }
 
-  /** Whether a deadline means "delete now". A replayed write keeps its key, for later writes to find. */
+  /**
+   * Returns whether setting this deadline should delete the key at once. A replayed write keeps its key, for later
+   * writes to find.
+   */
   hasPassed(deadline: number | bigint): boolean {
     return !this.isReplaying && deadline <= this.engine.clock.now();
   }
 
-  /** Gives the feed this in place of the running command. It may be called more than once. */
+  /** Sends this write to the feed in place of the running command. Call it several times to send several. */
   feedAs(command: readonly Bulk[]): void {
     if (!this.engine.feed.isActive) return;
     this.rewritten ??= [];
@@ -57,8 +68,8 @@ export class Frame implements ReadLimits {
   }
 
   /**
-   * Runs another command, whose arity is right. It commits or fails on its own.
-   * Requires: this one holds no draft and has taken no step.
+   * Runs another command, whose arity is right. It commits or fails on its own. Requires: this command holds no draft
+   * and has no journal entries.
    */
   call(command: Command, args: Args): Result {
     const { engine, inner, session } = this;
@@ -94,7 +105,10 @@ export class Frame implements ReadLimits {
     return result;
   }
 
-  /** One try at the handler. Removals cannot be undone, so a write that makes them first does what may fail. */
+  /**
+   * Runs the handler once. A write that does not grow the data may start with removals, which cannot be undone. So for
+   * such a write, what could fail later is done first.
+   */
   attempt(command: Command, args: Args): Result {
     const { core, clock } = this.engine;
     this.changes = 0;

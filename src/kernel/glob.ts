@@ -6,7 +6,7 @@ type Token = typeof STAR | string | ((character: string) => boolean);
 
 const anything = (): boolean => true;
 
-/** Reads a class from just after its "[". As in Redis, one that is never closed runs to the end. */
+/** Reads a character class from just after its "[". As in Redis, one that is never closed runs to the end. */
 function readClass(pattern: string, start: number): { token: Token; end: number } {
   const isNegated = pattern[start] === "^";
   const listed = new Uint8Array(256);
@@ -45,7 +45,10 @@ function tokenize(pattern: string): Token[] {
   return tokens;
 }
 
-/** Only the latest star is ever retried, so the time is at most the product of the two lengths. */
+/**
+ * Matches text against a pattern's tokens. Only the latest star is ever retried, so the time is at most the product of
+ * the two lengths.
+ */
 function matches(tokens: readonly Token[], text: string): boolean {
   let next = 0;
   let afterStar = -1;
@@ -69,7 +72,10 @@ function matches(tokens: readonly Token[], text: string): boolean {
   return next === tokens.length || (text !== "" && next === tokens.length - 1 && tokens[next] === STAR);
 }
 
-/** Redis's glob patterns, over bytes. As there, only the pattern "*" itself lets a star match "". */
+/**
+ * Compiles one of Redis's glob patterns, which match bytes. As in Redis, the empty string matches a star only in the
+ * pattern "*" itself.
+ */
 export function globMatcher(pattern: Bulk, ignoreCase = false): (text: Bulk) => boolean {
   const prepare = (value: Bulk): string =>
     ignoreCase ? toBinaryString(value).toLowerCase() : toBinaryString(value);

@@ -3,7 +3,10 @@ import type { KeyCache } from "../wasm/values/key-cache.js";
 import type { Database } from "./database.js";
 import type { ValueType } from "./value-type.js";
 
-/** Keys that a write reads again and again. It keeps their cells for as long as none can have gone or moved. */
+/**
+ * A list of keys that a write looks up again and again. It keeps their cells for as long as none can have been freed or
+ * moved.
+ */
 export class KeyList {
   private readonly cells: Cell[];
   private cache: KeyCache | undefined = undefined;
@@ -13,7 +16,7 @@ export class KeyList {
     this.cells = keys.map(() => 0);
   }
 
-  /** `db.read` for each key. Undefined if one is missing. */
+  /** Returns each key's cell, as `db.read` would, or undefined if any is missing. */
   read(db: Database): readonly Cell[] | undefined {
     const { cells, keys } = this;
     const { core, expiry, eviction } = db.engine;

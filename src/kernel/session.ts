@@ -22,7 +22,7 @@ export class Session {
   isReplaying = false;
   /** Set by a server that calls `engine.storage.commit()` before it replies, so that writes share a sync. */
   defersCommit = false;
-  /** Undefined outside MULTI. */
+  /** The commands that are queued since MULTI, or undefined outside a transaction. */
   queue: Call[] | undefined = undefined;
   /** A command was refused since MULTI, so EXEC must fail. */
   isDoomed = false;
@@ -43,7 +43,7 @@ export class Session {
     this.db = engine.databases[0];
   }
 
-  /** Looks a command up by name. A failure inside MULTI dooms the transaction. */
+  /** Looks a command up by name. A failure inside MULTI makes the later EXEC fail. */
   resolve(name: Bulk, args: Args): Command {
     try {
       return this.table.resolve(name, args);
@@ -59,7 +59,10 @@ export class Session {
     return this.engine.execute(this, command, args, wantsText);
   }
 
-  /** Does what Redis does when it turns a command away unrun, and gives the error to throw. */
+  /**
+   * Call this for a command that is refused before it runs. As in Redis, that spoils an open transaction. Returns the
+   * error to throw.
+   */
   refuse(thrown: unknown, command?: Command): unknown {
     if (command && command.flags & ENDS_TRANSACTION && thrown instanceof ReplyError) {
       this.discard();
@@ -71,19 +74,25 @@ export class Session {
     return thrown;
   }
 
-  /** Puts the running command's reply off, and gives the function that sends it. Only a connection can. */
+  /**
+   * Postpones the running command's reply, and returns the function that sends it. Only a connection can, so here it
+   * returns undefined.
+   */
   answerLater(): ((result: Result) => void) | undefined {
     return undefined;
   }
 
-  /** Runs a command of a transaction or a script, whose arity is right. A connection takes note of it. */
+  /**
+   * Runs a command of a transaction or a script, whose arity is right. A connection overrides this, for its statistics,
+   * MONITOR and tracking.
+   */
   callWithin(frame: Frame, command: Command, args: Args, _isFromScript: boolean): Result {
     return frame.call(command, args);
   }
 
   watch(key: Bulk): void {
     const { db } = this;
-    // A key whose time is already up must not count as changed when it goes.
+    // Expire the key now if it is due, so that its removal does not count as a change later.
     db.peek(key);
     if (db.observers.has(key, this.noteChange)) return;
     this.watched.push({ db, key: detach(key), stop: db.observers.add(key, this.noteChange) });
@@ -102,7 +111,7 @@ export class Session {
     this.unwatch();
   }
 
-  /** EXEC's work. Gives null if a watched key changed; a command's error becomes its result. */
+  /** Runs the queued commands for EXEC. Returns null if a watched key changed. A command's error becomes its result. */
   runTransaction(calls: readonly Call[]): Result[] | null {
     for (const { db, key } of this.watched) db.peek(key);
     this.engine.events.deliver();

@@ -1,4 +1,5 @@
-// How the server, the log and replication show themselves in CONFIG and INFO.
+// The registries and parsers through which the server, the log and replication add settings to CONFIG and fields to
+// INFO.
 
 import { parseInt64 } from "../numbers/int64.js";
 
@@ -21,14 +22,16 @@ const placeOf = (section: string): number =>
 export class InfoRegistry {
   private readonly sources = new Set<{ section: string; read: () => InfoFields }>();
 
-  /** Of two fields with one name, the later wins. Gives a function that takes the fields away again. */
+  /**
+   * Adds fields to a section, and returns a function that removes them. Of two fields with one name, the later wins.
+   */
   add(section: string, read: () => InfoFields): () => void {
     const source = { section: section.toLowerCase(), read };
     this.sources.add(source);
     return () => void this.sources.delete(source);
   }
 
-  /** In Redis's order. */
+  /** The sections' names, in Redis's order. */
   get sections(): string[] {
     const names = new Set([...this.sources].map(({ section }) => section));
     return [...names].sort((a, b) => placeOf(a) - placeOf(b));
@@ -71,6 +74,7 @@ export function parseInteger(text: string): number {
   return Number(value);
 }
 
+/** Makes a setting for `limits[field]`, which `read` parses and which must lie from `low` to `high`. */
 export function bounded<Field extends string>(
   limits: Record<NoInfer<Field>, number>,
   field: Field,

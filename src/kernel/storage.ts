@@ -1,14 +1,17 @@
 import type { ReplyError } from "../reply-error.js";
 
-/** Where an engine's data outlives the process. The writes themselves reach it through the feed. */
+/** Keeps an engine's data beyond the life of the process. The writes themselves reach it through the feed. */
 export interface Storage {
   /** Set while the disk fails. Writes get this error, unless they are replayed. */
   readonly refusal: (() => ReplyError) | undefined;
   /** When `save` last succeeded, or else when the storage was opened, in Unix seconds. */
   readonly lastSave: number;
-  /** The engine calls it after a write has been fed. It throws if the write must not be acknowledged. */
+  /** The engine calls this after a write has reached the feed. It throws if the write must not be acknowledged. */
   afterWrite(isCommitDeferred: boolean): void;
-  /** The engine calls it now and then between commands, so that upkeep needs no turn of the event loop. */
+  /**
+   * The engine calls this now and then between commands, so that syncing and compaction go on even if the program never
+   * yields.
+   */
   tend(): void;
   /** Makes deferred writes as safe as `appendfsync` promises. If it throws, they must not be acknowledged. */
   commit(): void;
@@ -20,6 +23,6 @@ export interface Storage {
   compact(): void;
   /** Runs `save` or `compact` once the running command or transaction is over, while others go on. */
   schedule(job: "save" | "compact", onEnd?: (failure: ReplyError | undefined) => void): void;
-  /** Call it after the data changed unseen by the feed, as in a full resync. A failure sets `refusal`. */
+  /** Call this after the data changed without the feed's knowledge, as in a full resync. A failure sets `refusal`. */
   dataReplaced(): void;
 }

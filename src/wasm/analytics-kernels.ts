@@ -5,7 +5,10 @@ import { link } from "./instantiate.js";
 
 let compiled: WebAssembly.Module | undefined;
 
-/** The kernels of assembly/analytics, on this core's memory. They load apart, to keep them out of the main entry. */
+/**
+ * Returns the functions of assembly/analytics, bound to this core's memory. They are loaded separately, to keep them
+ * out of the main entry.
+ */
 export function kernelsOf(core: Core): AnalyticsExports {
   if (!core.analytics) {
     compiled ??= loadAnalytics();

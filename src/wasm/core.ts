@@ -7,7 +7,9 @@ import type { Address, AnalyticsExports, CoreExports } from "./exports.js";
 import { instantiate } from "./instantiate.js";
 import { ENCODING_COUNT, LONG_NAME, STAGE_BYTES } from "./layout.js";
 
-/** Thrown through the core when an allocation does not fit. Not an Error, which would record a stack. */
+/**
+ * Thrown through the core when an allocation does not fit. It is not an Error, which would take time to record a stack.
+ */
 export class MemoryFull {
   constructor(readonly bytes: number) {}
 }
@@ -16,11 +18,14 @@ export class MemoryFull {
 export class ReadTooLarge {}
 
 export interface ReadLimits {
-  /** Of long values, so far. */
+  /** How many bytes of long values the command has copied out so far. */
   readBytes: number;
-  /** It stops a small command from asking for terabytes. */
+  /** The most that the command may copy out. It stops a small command from asking for terabytes. */
   readonly readSpace: number;
-  /** Refuses a value too long for a JS string while it is read, which is before a pop would lose it. */
+  /**
+   * Whether the reply will become JS strings. A value too long for one is then refused as it is read, before a pop
+   * would lose it.
+   */
   readonly wantsText: boolean;
 }
 
@@ -31,7 +36,7 @@ const SHORT_ARGUMENT = 32;
 /** One instance of the wasm core, and the way bytes get into and out of it. */
 export class Core {
   readonly wasm: CoreExports;
-  /** See `kernelsOf`. */
+  /** The analytics functions, once `kernelsOf` has loaded them. */
   analytics: AnalyticsExports | undefined = undefined;
   readonly host = {
     full(bytes: number): never {
@@ -45,9 +50,9 @@ export class Core {
   view!: DataView;
   /** Where the last call of `stage` put its bytes. */
   staged: Address = 0;
-  /** The running command's. */
+  /** The running command's limits on reading. */
   limits: ReadLimits = { readBytes: 0, readSpace: Infinity, wantsText: false };
-  /** A handle of each kind, by encoding, so that most commands allocate none. See `Value`. */
+  /** One reusable handle for each encoding, so that most commands allocate none. See `Value`. */
   readonly spareHandles: unknown[] = Array.from({ length: ENCODING_COUNT });
   /** A bit for each spare handle that the running command has taken. */
   takenHandles = 0;
@@ -65,7 +70,7 @@ export class Core {
   private readonly isChecked: boolean;
   private firstWindow!: Uint8Array;
   private limit = 0;
-  /** The first stage's stand-in for long arguments. */
+  /** Working space that takes the place of the first stage for arguments that are too long for it. */
   private loan: Address = 0;
   private loanBytes = 0;
 
@@ -88,7 +93,7 @@ export class Core {
     return this.view.getFloat64(this.usage, true);
   }
 
-  /** Whether large values are gone and not yet freed. */
+  /** Whether any large value has been removed and is not yet freed. */
   get hasRemains(): boolean {
     return this.bytes[this.unreclaimed] !== 0;
   }
@@ -98,28 +103,32 @@ export class Core {
     return this.view.getUint32(this.wasm.pendingObjects.value, true);
   }
 
-  /** Whether the holes in the heap are about to make it outgrow the limit by too much. */
+  /** Whether the heap has so many holes that it is about to outgrow the limit by too much. */
   get isRagged(): boolean {
     return this.bytes[this.ragged] !== 0;
   }
 
-  /** `allowed` is above `intended` only while one command has an overdraft. */
+  /** Sets the limit on used bytes. `allowed` is above `intended` only while one command is let past `maxmemory`. */
   setLimit(intended: number, allowed = intended): void {
     this.limit = allowed;
     this.wasm.setLimit(allowed, intended);
   }
 
-  /** Frees a bounded part of the remains, and tells whether there were any. */
+  /** Frees a bounded part of the values that are waiting to be freed. Returns false if there were none. */
   reclaim(): boolean {
     return this.hasRemains && this.wasm.reclaim() === 1;
   }
 
-  /** Moves blocks, so every address is void afterwards. Requires: no command has looked a key up yet. */
+  /**
+   * Slides all blocks together, so every address is invalid afterwards. Requires: no command has looked a key up yet.
+   */
   closeHoles(): void {
     this.wasm.closeHoles();
   }
 
-  /** Takes the page faults of a later `copyFrom` ahead of it, in steps. They cost more than the copying. */
+  /**
+   * Touches, in steps, the memory that a later `copyFrom` will fill. The page faults cost more than the copying itself.
+   */
   *prepareToCopy(source: Core): Steps {
     for (let done = this.bytes.length; done < source.wasm.prepareCopy() >>> 0; done += BYTES_A_STEP) {
       this.makeRoomForCopy(done + BYTES_A_STEP);
@@ -128,7 +137,10 @@ export class Core {
     }
   }
 
-  /** Becomes a copy that can only be read. Requires: no command of the source's holds a draft or has taken a step. */
+  /**
+   * Makes this core a read-only copy of another. Requires: no command on the source holds a draft or has journal
+   * entries.
+   */
   copyFrom(source: Core): void {
     const length = source.wasm.prepareCopy() >>> 0;
     this.makeRoomForCopy(length);
@@ -136,17 +148,19 @@ export class Core {
     this.wasm.adoptCopy(length);
   }
 
-  /** Makes the steps so far final. Nothing that may fail can follow. */
+  /** Makes the command's changes so far final. Nothing that may fail can follow. */
   commit(): void {
     this.wasm.commit();
   }
 
-  /** Comes with each change that the host makes in place. */
+  /**
+   * Call this with each change that the host makes in place, so that the checked build knows that it cannot be undone.
+   */
   passPointOfNoReturn(owner: Address): void {
     if (this.isChecked) this.wasm.passPointOfNoReturn(owner);
   }
 
-  /** Undoes the command's steps, and frees its drafts and working space. */
+  /** Undoes the command's changes, and frees its drafts and working space. */
   rollBack(): void {
     this.wasm.rollBack();
     this.finish();
@@ -159,7 +173,7 @@ export class Core {
     this.loanBytes = 0;
   }
 
-  /** Copies a value into linear memory, at `staged`, and gives its length. */
+  /** Copies a value into linear memory, sets `staged` to its address, and returns its length in bytes. */
   stage(value: Bulk, buffer: Address = this.firstStage): number {
     const text = typeof value === "number" ? String(value) : value;
     this.staged = buffer;
@@ -168,14 +182,14 @@ export class Core {
       : this.stageAny(text, buffer);
   }
 
-  /** Makes sure that staging any of these cannot fail, before steps that a rollback would not undo. */
+  /** Makes sure that staging any of these values cannot fail. Call it before changes that a rollback would not undo. */
   prepareToStage(values: readonly Bulk[]): void {
     for (const value of values) {
       if (typeof value !== "number" && value.length * MAX_UTF8_BYTES_A_UNIT > STAGE_BYTES) this.stage(value);
     }
   }
 
-  /** Copies bytes out: as a string if they are short and ASCII, since that is exact and far cheaper. */
+  /** Copies bytes out of linear memory. Short ASCII comes as a string, which is exact and far cheaper than an array. */
   read(address: Address, length: number, isCharged = true): string | Uint8Array {
     const text = readAscii(this.view, address, length);
     if (text !== undefined) return text;
@@ -190,7 +204,7 @@ export class Core {
     if (limits.readBytes > limits.readSpace) throw new ReadTooLarge();
   }
 
-  /** A window on linear memory, good until the next call into the core. */
+  /** Returns a view of linear memory, which is valid until the next call into the core. */
   window(address: Address, length: number): Uint8Array {
     return new Uint8Array(this.buffer, address, length);
   }
@@ -208,12 +222,15 @@ export class Core {
     return this.read(this.nameBytes(name), this.nameLength(name));
   }
 
-  /** For the engine's own use, which must not fail however much the command has read. */
+  /**
+   * Like `readName`, but not counted against `readSpace`. It is for the engine's own work, which must not fail for
+   * that.
+   */
   copyName(name: Address): string | Uint8Array {
     return this.read(this.nameBytes(name), this.nameLength(name), false);
   }
 
-  /** The results of the last scan or range. */
+  /** Returns the results that the last scan or range left in the output buffer. */
   takeOutput(): number[] {
     const { view, output } = this;
     const results = new Array<number>(view.getUint32(output, true));
@@ -228,12 +245,12 @@ export class Core {
     this.takenHandles = 0;
   }
 
-  /** A block of working space until the command ends. It does not count against the limit. */
+  /** Allocates working space, which is freed when the command ends. It does not count against the limit. */
   borrow(length: number): Address {
     return this.wasm.borrow(length) >>> 0;
   }
 
-  /** Room for `length` bytes of arguments until the command ends. */
+  /** Returns an address for `length` bytes of arguments: the stage itself if they fit, or else working space. */
   room(length: number, buffer: Address = this.firstStage): Address {
     if (length <= STAGE_BYTES) return buffer;
     if (buffer !== this.firstStage) return this.borrow(length);

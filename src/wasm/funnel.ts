@@ -4,7 +4,7 @@ import { Core } from "./core.js";
 export const MAX_ORDERED_STEPS = 16;
 const RECORD_BYTES = 8;
 
-/** Walks an ordered funnel. It has a core of its own, so that it can wait for each day's bytes. */
+/** Counts an ordered funnel. It has a core of its own, so that its state lasts while it waits for each day's bytes. */
 export class FunnelWalk {
   readonly #core = new Core();
 
@@ -15,7 +15,10 @@ export class FunnelWalk {
     kernelsOf(this.#core).funnelStart(steps);
   }
 
-  /** Takes each step's sequence of one day. Requires: `origin` is above 0, and the days come in order. */
+  /**
+   * Adds one day: the stored sequence of events for each step. Requires: `origin` is above 0, and the days come in
+   * order.
+   */
   addDay(sequences: readonly (Uint8Array | null)[], origin: number): void {
     const core = this.#core;
     const counts = sequences.map((bytes) => Math.floor((bytes?.length ?? 0) / RECORD_BYTES));

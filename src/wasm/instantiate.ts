@@ -21,7 +21,10 @@ function compiles(bytes: number[]): boolean {
   }
 }
 
-/** What a runtime that refused the core lacks. Each words its own error differently, so this tries instead. */
+/**
+ * Works out what a runtime that refused the core lacks. Each words its error differently, so this compiles small
+ * modules to find out.
+ */
 function missingFeature(): string | undefined {
   if (typeof WebAssembly === "undefined") return "WebAssembly, which this runtime lacks or has turned off";
   if (!compiles(EMPTY_MODULE)) {
@@ -55,20 +58,22 @@ function randomKey(): BigUint64Array {
 }
 
 /**
- * Calls a function so that V8 cannot tell which it is. Node 20 drops type checks from code into which it has inlined a call
- * of wasm. Such code may read a number's `length` as a string's, which ends the process.
+ * Wraps an exported function so that V8 cannot inline it. Node 20 drops type checks from code into which it has inlined
+ * a call of wasm. Such code may read a number's `length` as a string's, which ends the process.
  */
 function hidden(exported: WebAssembly.ExportValue): unknown {
   if (typeof exported !== "function") return exported;
-  // V8 takes a closure's constant for known, but never an array's element.
+  // V8 treats a closure's constant as known, but never an array's element.
   const holder = [exported];
-  // A spread is slower, and most take few arguments.
+  // Spreading arguments is slower, so the many functions that take at most four get them by name.
   return exported.length > 4
     ? (...args: unknown[]): unknown => holder[0].call(undefined, ...args)
     : (a: unknown, b: unknown, c: unknown, d: unknown): unknown => holder[0].call(undefined, a, b, c, d);
 }
 
-/** A copy of the exports, because V8 reads properties of an instance's own exports object slowly. */
+/**
+ * Instantiates a module, and returns a copy of its exports, because V8 reads the instance's own exports object slowly.
+ */
 export function link(module: WebAssembly.Module, imports: object): object {
   const { exports } = new WebAssembly.Instance(module, imports as WebAssembly.Imports);
   // Only the spread gives an object whose properties are quick to read.

@@ -2,14 +2,19 @@ import type { Core } from "./core.js";
 import { type Cell, cellOfName } from "./records.js";
 import type { Keyspace } from "./values/keyspace.js";
 
-/** Keys that are looked up in one call, so that their cache misses overlap. Requires: no command is running. */
+/**
+ * A run of keys that are looked up in one call, so that their cache misses overlap. Requires: no command is running.
+ */
 export class KeyRun {
   private count = 0;
   private bytes = 0;
 
   constructor(private readonly core: Core) {}
 
-  /** Requires: the keys fit in a stage and a run, and two more bytes can be read after this one. */
+  /**
+   * Copies a key into the run. Requires: all the keys fit in a stage, there are at most LONGEST_RUN, and `source` has
+   * two more bytes after this key.
+   */
   add(source: DataView, at: number, length: number): void {
     const { view, firstStage, secondStage } = this.core;
     const to = firstStage + this.bytes;
@@ -20,7 +25,7 @@ export class KeyRun {
     this.bytes += length;
   }
 
-  /** Each key's cell, or 0. */
+  /** Returns each key's cell, or 0 for a missing key. */
   findIn(keyspace: Keyspace): Cell[] {
     this.core.wasm.tableFindRun(keyspace.root, this.count);
     const found = this.core.takeOutput();

@@ -1,6 +1,6 @@
 // What the host and the core must agree on. assembly/ imports this file too, so it holds plain integers only.
 
-/** How a cell holds its value. */
+/** The encodings, which say how a cell holds its value. */
 export const INTEGER_STRING = 1;
 export const RAW_STRING = 2;
 export const CHUNKED_STRING = 3;
@@ -10,11 +10,11 @@ export const TABLE_SET = 6;
 export const SORTED_SET = 7;
 export const HASH = 8;
 export const LIST = 9;
-/** In the key's own block. */
+/** A string that lies in the key's own block. */
 export const SHORT_STRING = 10;
 export const STREAM = 11;
 export const NO_VALUE = 0;
-/** A type keeps its encodings as the bits of one integer. */
+/** Encodings are numbered below this, so that a type can keep a set of them as the bits of one integer. */
 export const ENCODING_COUNT = 31;
 
 /** Byte offsets in a Cell. */
@@ -29,11 +29,11 @@ export const CELL_NAME = 23;
 export const QUEUE_EARLIEST = 0;
 export const QUEUE_COUNT = 8;
 
-/** Byte offsets in a Knot, which is a record of a stream. */
+/** Byte offsets in a TreapNode, which is a record of a stream. */
 export const KNOT_SECTION = 8;
 export const KNOT_LINK = 12;
 export const KNOT_NAME = 20;
-/** A knot with an empty name and eleven fields. */
+/** The size of a stream's root: a treap node with an empty name and eleven fields. */
 export const STREAM_ROOT_BYTES = 109;
 
 /** A name's first byte is its length, or this mark with a 32-bit length after it. */
@@ -51,21 +51,22 @@ export const DATABASE_COUNT = 16;
 
 /** The size of each of the two buffers that carry arguments in. */
 export const STAGE_BYTES = 16384;
-/** The most elements that one call asks for. The output buffer holds four times as many. */
+/** The most elements that one call of the core is asked for. The output buffer holds four times as many. */
 export const BATCH = 1024;
-/** The longest string that the core joins to a run. */
+/** The longest string, in bytes, that the core puts in a run for the host. */
 export const SHORT_TEXT = 64;
-/** The most strings that pass at once. That many short ones fill a stage. */
+/** The most strings in a run. That many of SHORT_TEXT bytes fill a stage. */
 export const LONGEST_RUN = 256;
 
+// The operators that combine bitsets.
 export const AND = 0;
 export const OR = 1;
 export const XOR = 2;
-/** In the first and in none of the others. */
+/** Keeps what is in the first operand and in none of the others. */
 export const DIFF = 3;
-/** In one of the others and not in the first. */
+/** Keeps what is in any of the other operands and not in the first. */
 export const DIFF1 = 4;
-/** In the first and in one of the others. */
+/** Keeps what is in the first operand and in any of the others. */
 export const ANDOR = 5;
-/** In exactly one. */
+/** Keeps what is in exactly one operand. */
 export const ONE = 6;

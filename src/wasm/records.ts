@@ -14,7 +14,10 @@ import {
   SCORE_BYTES,
 } from "./layout.js";
 
-/** A key's record, or a draft: a value with no key, which is freed when the command ends. 0 is none. */
+/**
+ * The address of a key's record, or of a draft: a value with no key, which is freed when the command ends. 0 means
+ * none.
+ */
 export type Cell = Address;
 
 export const cellOfName = (name: Address): Cell => name - CELL_NAME;
@@ -56,12 +59,12 @@ export function fieldValue(core: Core, field: Address): string | number | Uint8A
   return length === NUMBER_FIELD ? core.view.getFloat64(address, true) : core.read(address, length);
 }
 
-/** The length of a field's value, or NUMBER_FIELD. */
+/** Returns the length of a field's value, or NUMBER_FIELD if it is held as a double. */
 export function fieldHeader(core: Core, field: Address): number {
   return core.view.getInt32(field - FIELD_HEADER_BYTES, true);
 }
 
-/** Requires: the field holds a number. */
+/** Overwrites a field's number, which passes the point of no return. Requires: the field holds a number. */
 export function setFieldNumber(core: Core, field: Address, value: number): void {
   core.passPointOfNoReturn(field);
   core.view.setFloat64(valueAddress(core, field), value, true);

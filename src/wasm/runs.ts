@@ -1,4 +1,4 @@
-// Many short ASCII strings in or out of the core at once. One call of TextEncoder or TextDecoder for a
+// Moves many short ASCII strings (a run) into or out of the core at once. One call of TextEncoder or TextDecoder for a
 // whole run costs under half of what a loop over each string's characters does.
 
 import { type Bulk, encoder, toText } from "../bytes.js";
@@ -6,12 +6,13 @@ import type { Core } from "./core.js";
 import type { Address } from "./exports.js";
 import { LONGEST_RUN, STAGE_BYTES } from "./layout.js";
 
-/** Fewer strings do not repay the call. */
+/** For fewer strings than this, a run costs more than it saves. */
 export const SHORTEST_RUN = 6;
 
 /**
- * Adds up what the core answers for the values from `start` on. `takeRun` finds `count` strings back to back
- * in the first stage and their lengths in the second. `takeOne` gets each value that joins no run.
+ * Passes the values from `start` on to the core, in runs where it can, and returns the sum of the callbacks' results.
+ * `takeRun` is called with `count` strings back to back in the first stage and their lengths in the second. `takeOne`
+ * is called for each value that is in no run.
  */
 export function sumInRuns(
   core: Core,
@@ -40,12 +41,17 @@ export function sumInRuns(
   return sum;
 }
 
-/** Only ASCII fits whole in as many bytes as it has characters. */
+/**
+ * Writes text to the first stage, and returns whether it was ASCII. Only ASCII fits in as many bytes as it has
+ * characters.
+ */
 function stageAscii(core: Core, text: string): boolean {
   return encoder.encodeInto(text, core.window(core.firstStage, text.length)).read === text.length;
 }
 
-/** Reads each name as `Core.readName` does. A `stride` of 2 leaves a place after each for the caller to fill. */
+/**
+ * Reads each name as `Core.readName` does. A `stride` of 2 leaves an empty element after each, for the caller to fill.
+ */
 export function readNames(core: Core, names: readonly Address[], stride = 1): Bulk[] {
   const read = new Array<Bulk>(stride * names.length);
   for (let start = 0; start < names.length; start += LONGEST_RUN) {

@@ -1,4 +1,5 @@
-// 65,536 bits in Redis's order (bit 0 is the top bit of byte 0), and the kernels over them.
+// A block of 65,536 bits in Redis's order (bit 0 is the top bit of byte 0), and the loops that count, search and
+// combine such blocks.
 
 import { AND, CHUNK_BYTES, DIFF, OR, XOR } from "../../../src/wasm/layout";
 
@@ -25,7 +26,7 @@ export class Bits {
     store<u8>(byte, u32(load<u8>(byte)) | (0x80 >> (bit & 7)));
   }
 
-  /** The 64 bits from `index` * 64, the first of them on top. */
+  /** Returns the 64 bits from `index` * 64 on, with the first of them as the most significant. */
   @inline word(index: u32): u64 {
     return bswap<u64>(load<u64>(this.address + (index << 3)));
   }
@@ -39,6 +40,7 @@ export class Bits {
   }
 
   count(): u32 {
+    // Two sums let the processor work on both halves of each 64 bytes at once.
     let even: u64 = 0;
     let odd: u64 = 0;
     for (let at = this.address, end = at + BYTES; at < end; at += 64) {
@@ -56,6 +58,7 @@ export class Bits {
     return u32(even + odd);
   }
 
+  /** Counts the bits that are set in both blocks. */
   countShared(other: Bits): u32 {
     let total: u64 = 0;
     for (let a = this.address, b = other.address, end = a + BYTES; a < end; a += 32, b += 32) {
@@ -68,7 +71,7 @@ export class Bits {
     return u32(total);
   }
 
-  /** Becomes `left` AND `right`, and gives its count, in one pass over them. */
+  /** Sets this block to `left` AND `right`, and returns its count of set bits, in one pass. */
   intersect(left: Bits, right: Bits): u32 {
     let total: u64 = 0;
     for (let to = this.address, a = left.address, b = right.address, end = to + BYTES; to < end; ) {
@@ -86,6 +89,7 @@ export class Bits {
     return u32(total);
   }
 
+  /** Counts the set bits at positions below `bit`. */
   countBelow(bit: u32): u32 {
     let total: u64 = 0;
     for (let index: u32 = 0; index < bit >> 6; index++)
@@ -94,8 +98,9 @@ export class Bits {
     return u32(total);
   }
 
-  /** The first bit at or after `from` that is `wanted`, or CHUNK_BITS. */
+  /** Returns the first position from `from` on whose bit is `wanted`, or CHUNK_BITS if there is none. */
   next(from: u32, wanted: bool): u32 {
+    // Invert the words when looking for a 0, and mask off the bits before `from` in the first word.
     const inverter = wanted ? 0 : u64.MAX_VALUE;
     let mask = u64.MAX_VALUE >> u64(from & 63);
     for (let index = from >> 6; index < CHUNK_BITS >> 6; index++) {
@@ -106,8 +111,9 @@ export class Bits {
     return CHUNK_BITS;
   }
 
-  /** The set bit that has `rank` set bits before it. */
+  /** Returns the position of the set bit that has `rank` set bits before it. */
   select(rank: u32): u32 {
+    // Skip whole words by their counts, and then step through the word that holds the bit.
     let index: u32 = 0;
     for (; ; index++) {
       const count = u32(popcnt(load<u64>(this.address + (index << 3))));
@@ -119,7 +125,7 @@ export class Bits {
     return bit;
   }
 
-  /** Writes the positions of the set bits as u16s. */
+  /** Writes the positions of the set bits to `target`, in order, as u16s. */
   extract(target: usize): void {
     for (let index: u32 = 0; index < CHUNK_BITS >> 6; index++) {
       if (!load<u64>(this.address + (index << 3))) continue;
@@ -131,7 +137,7 @@ export class Bits {
     }
   }
 
-  /** Becomes `left` AND, OR, XOR or DIFF `right`. Either may be this block. */
+  /** Sets this block to `left` AND, OR, XOR or DIFF `right`. Either may be this block itself. */
   assign(operator: i32, left: Bits, right: Bits): void {
     // Inlining with a constant gives each operator a loop with no branch in it.
     if (operator === AND) this.loop(AND, left, right);

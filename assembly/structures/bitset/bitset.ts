@@ -29,7 +29,7 @@ export class Bitset {
   chunks: usize;
   chunkCount: u32;
   capacity: u32;
-  /** No chunk has a higher count. */
+  /** An upper bound on the count of any chunk, which `random` needs. */
   fullest: u32;
   /** The length of the string, when the bitset is one. */
   byteLength: u32;
@@ -42,7 +42,10 @@ export class Bitset {
     return index < this.chunkCount && u32(this.chunk(index).key) === key;
   }
 
-  /** How many chunks have a lower key. With dense ids none is missing, so the key is the answer. */
+  /**
+   * Returns the index where the chunk with this key is or belongs. When no lower chunk is missing, as with dense ids,
+   * that is the key itself.
+   */
   @inline indexOf(key: u32): u32 {
     return this.holdsKeyAt(key, key) ? key : this.search(key);
   }
@@ -65,18 +68,22 @@ export class Bitset {
     return isNew;
   }
 
-  /** Lists the values that were new at `added`, after their count, which is right whenever a step can fail. */
+  /**
+   * Adds `count` u32s, and writes at `added` how many were new and then those values. That list is up to date whenever
+   * an allocation can fail, so that a rollback can remove them.
+   */
   addAll(values: usize, count: u32, added: usize): void {
     let kept: u32 = 0;
     for (let at = values, end = values + (count << 2); at < end; at += 4) {
       const before = kept;
       let fullest = this.fullest;
+      // The fast loop takes values for as long as their chunks are dense and need no search.
       for (; at < end; at += 4) {
         const value = load<u32>(at);
         const chunk = this.chunk(value >> 16);
         store<u32>(added + (kept << 2), value, 4);
         if (!this.holdsKeyAt(value >> 16, value >> 16) || !chunk.isDense) break;
-        // With no branch, since whether a value is new cannot be predicted.
+        // Set the bit with no branch, since whether a value is new cannot be predicted.
         const byte = chunk.bits.address + ((value & 0xffff) >> 3);
         const old = u32(load<u8>(byte));
         const isNew = (~old >> (~value & 7)) & 1;
@@ -86,6 +93,7 @@ export class Bitset {
         fullest = max(fullest, held);
         kept += isNew;
       }
+      // Bring the counts up to date, and only then add the value that stopped the loop, which may need memory.
       this.fullest = fullest;
       this.count += u64(kept - before);
       store<u32>(added, kept);
@@ -94,14 +102,17 @@ export class Bitset {
     store<u32>(added, kept);
   }
 
-  /** `add`, with `left` values to come. A chunk that they will surely fill skips the slow inserts into an array. */
+  /**
+   * Like `add`, when `left` values remain to be added. If they are enough to overflow every array, a fairly full chunk
+   * is made dense at once, which avoids slow inserts.
+   */
   private addAmong(value: u32, left: u32): bool {
     const chunk = this.find(value >> 16);
     if (chunk && chunk.count > THIN_BITS && left > LONGEST_ARRAY * this.chunkCount) chunk.makeDense();
     return this.add(value);
   }
 
-  /** Never fails. */
+  /** Removes a value, and returns whether it was there. Never fails. */
   remove(value: u32): bool {
     const chunk = this.find(value >> 16);
     if (!chunk || !chunk.remove(value & 0xffff)) return false;
@@ -117,7 +128,7 @@ export class Bitset {
       : this.insertChunk(index, key, SHORTEST_ARRAY, SHORTEST_ARRAY << 1);
   }
 
-  /** Adds an empty chunk with `bytes` of data that are yet to be written. */
+  /** Inserts an empty chunk at `index`, with `bytes` of data for the caller to write. */
   insertChunk(index: u32, key: u32, capacity: u32, bytes: u32): Chunk {
     if (this.chunkCount === this.capacity) {
       const grown = this.capacity + (this.capacity >> 1) + 1;
@@ -150,7 +161,7 @@ export class Bitset {
     else this.drop(chunk);
   }
 
-  /** How many values lie from `first` to `last`, both included. */
+  /** Counts the values from `first` to `last`, both included. */
   countRange(first: u32, last: u32): u64 {
     let total: u64 = 0;
     for (let index = this.indexOf(first >> 16); index < this.chunkCount; index++) {
@@ -162,12 +173,15 @@ export class Bitset {
     return total;
   }
 
-  /** The first value at or after `from` that is in the set (`wanted`) or is not, or NOT_FOUND. */
+  /**
+   * Returns the first value from `from` on that is in the set (if `wanted`) or is not in it (otherwise), or NOT_FOUND.
+   */
   next(from: u32, wanted: bool): i64 {
     let position = i64(from);
     for (let index = this.indexOf(from >> 16); index < this.chunkCount; index++) {
       const chunk = this.chunk(index);
       const base = i64(chunk.base);
+      // A gap before this chunk is all zeros, so the absent value is found.
       if (!wanted && position < base) break;
       const bit = chunk.next(u32(max(position - base, 0)), wanted);
       position = base + bit;
@@ -176,19 +190,21 @@ export class Bitset {
     return wanted || position > i64(u32.MAX_VALUE) ? NOT_FOUND : position;
   }
 
-  /** The next value in the set, or NOT_FOUND. */
+  /** Returns the least value in the set that is above `value`, or NOT_FOUND. */
   after(value: i64): i64 {
     return value === i64(u32.MAX_VALUE) ? NOT_FOUND : this.next(u32(value) + 1, true);
   }
 
-  /** Any value, each as likely as the next. Requires: there is one. */
+  /** Returns a value chosen uniformly at random. Requires: the set is not empty. */
   random(): u32 {
+    // Draw a chunk and a rank, and reject a rank that the chunk lacks. That gives every value the same chance.
     for (let tries: u32 = 0; tries < RANDOM_TRIES; tries++) {
       const chunk = this.chunk(randomBelow(this.chunkCount));
       const rank = randomBelow(this.fullest);
       if (rank < chunk.count) return chunk.base + chunk.select(rank);
     }
-    // The chunks are very uneven, or `fullest` is out of date.
+    // The chunks are very uneven, or `fullest` is too high. Walk them all to a random rank, and correct `fullest` on
+    // the way.
     let rank = i64(randomBelow(u32(min<u64>(this.count, u32.MAX_VALUE))));
     let picked: u32 = 0;
     this.fullest = 0;
@@ -201,7 +217,7 @@ export class Bitset {
     return picked;
   }
 
-  /** Frees the last chunks, and tells whether all are gone. */
+  /** Frees a bounded number of chunks from the end, and returns true once all are gone. */
   shed(): bool {
     for (let left = min(this.chunkCount, FREES_A_STEP); left; left--)
       free(this.chunk(--this.chunkCount).data);
@@ -231,6 +247,7 @@ export class Bitset {
     return low;
   }
 
+  /** Removes an empty chunk, and shrinks the array of chunks once it is three quarters empty. */
   private drop(chunk: Chunk): void {
     free(chunk.data);
     const address = changetype<usize>(chunk);

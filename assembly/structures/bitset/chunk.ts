@@ -5,11 +5,14 @@ import { allocate, free, relocate, tryAllocateUnmetered } from "../../base/memor
 import { forward } from "../../base/sliding";
 import { Bits, CHUNK_BITS } from "./bits";
 
-/** Longer arrays would save memory, but each insert would shift kilobytes. */
+/** A chunk with more values becomes dense. Longer arrays would save memory, but each insert would shift kilobytes. */
 export const LONGEST_ARRAY: u32 = 1024;
-/** Well below LONGEST_ARRAY, so that a count near either does not convert back and forth. */
+/**
+ * A dense chunk becomes an array again at this count. It is well below LONGEST_ARRAY, so that a chunk does not convert
+ * back and forth.
+ */
 export const THIN_BITS: u32 = 512;
-/** With room to align, so that no vector load straddles a cache line. */
+/** The size of a dense chunk's block. It has room to align the bits, so that no vector load straddles a cache line. */
 export const DENSE_BYTES: u32 = CHUNK_BYTES + 12;
 export const SHORTEST_ARRAY: u32 = 6;
 
@@ -21,7 +24,7 @@ export function bitsIn(block: usize): Bits {
 export class Chunk {
   /** The top 16 bits of every value in the chunk. */
   key: u16;
-  /** Of the array. 0 when the chunk holds bits. */
+  /** How many values the array has room for, or 0 if the chunk is dense. */
   capacity: u16;
   count: u32;
   data: usize;
@@ -39,7 +42,7 @@ export class Chunk {
     return load<u16>(this.data + (index << 1));
   }
 
-  /** How many array entries are below `bit`. */
+  /** Returns how many entries of the array are below `bit`. */
   lowerBound(bit: u32): u32 {
     let low: u32 = 0;
     for (let size = this.count; size > 0; ) {
@@ -64,7 +67,7 @@ export class Chunk {
     return isNew;
   }
 
-  /** Never fails. */
+  /** Clears a bit, and returns whether it was set. Never fails. */
   remove(bit: u32): bool {
     if (!this.has(bit)) return false;
     if (this.isDense) {
@@ -87,7 +90,7 @@ export class Chunk {
     return this.isDense ? this.bits.select(rank) : this.at(rank);
   }
 
-  /** The first bit at or after `from` that is `wanted`, or CHUNK_BITS. */
+  /** Returns the first position from `from` on whose bit is `wanted`, or CHUNK_BITS if there is none. */
   next(from: u32, wanted: bool): u32 {
     if (this.isDense) return !wanted && this.count === CHUNK_BITS ? CHUNK_BITS : this.bits.next(from, wanted);
     let index = this.lowerBound(from);
@@ -96,7 +99,7 @@ export class Chunk {
     return from;
   }
 
-  /** The chunk as bits: its own, or else written into `spare`. */
+  /** Returns the chunk as a block of bits: its own if it is dense, and otherwise `spare`, filled from the array. */
   view(spare: Bits): Bits {
     if (this.isDense) return this.bits;
     spare.clear();
@@ -113,7 +116,9 @@ export class Chunk {
     this.capacity = 0;
   }
 
-  /** Moves to a smaller form, if one suits and there is memory for it. */
+  /**
+   * Turns sparse bits into an array, or shrinks a mostly empty array. It does nothing if there is no memory for that.
+   */
   compact(): void {
     if (!this.count || this.count > (this.isDense ? THIN_BITS : u32(this.capacity) >> 2)) return;
     const capacity = this.count + (this.count >> 1) + 1;
@@ -124,7 +129,10 @@ export class Chunk {
     this.capacity = u16(capacity);
   }
 
-  /** Bits are aligned within their block, so they shift in it to be aligned where it is going. */
+  /**
+   * Updates `data` before the heap slides. The bits are also shifted within their block, to be aligned at its new
+   * address.
+   */
   rebase(): void {
     const moved = forward(this.data);
     if (this.isDense)
@@ -139,6 +147,7 @@ export class Chunk {
       this.makeDense();
       this.bits.set(bit);
     } else {
+      // Double the array if it is full, and then open a gap for the value.
       if (this.count === u32(this.capacity)) {
         const capacity = min(LONGEST_ARRAY, this.count * 2);
         this.data = relocate(this.data, allocate(capacity << 1), this.count << 1);

@@ -1,23 +1,23 @@
 // Boolean operations over any number of bitsets, a chunk at a time, so that the work stays in cache.
-// With no target they only count.
+// With no target to write to, they only count the result.
 
 import { AND, ANDOR, CHUNK_BYTES, DIFF, DIFF1, ONE, OR, XOR } from "../../../src/wasm/layout";
 import { Bits, CHUNK_BITS } from "./bits";
 import { Bitset } from "./bitset";
 import { Chunk, DENSE_BYTES, LONGEST_ARRAY } from "./chunk";
 
-/** The host writes these, with a null bitset for a missing key. */
+/** One input of an operation. The host writes an array of these, with a null bitset for a missing key. */
 @unmanaged
 class Operand {
   bitset: Bitset | null;
-  /** The first chunk that the merge has not passed. */
+  /** The index of the first chunk that the merge has yet to take. */
   cursor: u32;
 }
 
 const NO_KEY: u32 = 0x10000;
-/** For more entries than this, spelling the other array out as bits beats searching it. */
+/** To filter more values than this by an array, it is quicker to expand that array into bits than to search it. */
 const FEW_ENTRIES: u32 = 16;
-/** Up to this many, DIFF looks each chunk up in every operand. */
+/** With up to this many operands, DIFF looks each chunk up in every one. With more, it merges them. */
 const FEW_OPERANDS: u32 = 32;
 
 const result = changetype<Bits>(memory.data(CHUNK_BYTES, 16));
@@ -39,6 +39,7 @@ function chunkOf(index: u32, key: u32): Chunk | null {
   return bitset ? bitset.find(key) : null;
 }
 
+/** Adds a last chunk in the form that suits `count` values, which the caller then writes. */
 function append(bitset: Bitset, key: u32, count: u32): Chunk {
   const isDense = count > LONGEST_ARRAY;
   const chunk = bitset.insertChunk(
@@ -51,6 +52,7 @@ function append(bitset: Bitset, key: u32, count: u32): Chunk {
   return chunk;
 }
 
+/** Adds a finished chunk to the target, if there is one, and returns its count. So do the other `keep` functions. */
 function keepBits(key: u32, bits: Bits, count: u32): u32 {
   const bitset = target;
   if (!bitset || !count) return count;
@@ -72,7 +74,10 @@ function keepChunk(chunk: Chunk): u32 {
     : keepArray(chunk.key, chunk.data, chunk.count);
 }
 
-/** Writes straight into the target's chunk, which saves a pass, and shrinks that if it proves thin. */
+/**
+ * Keeps `left` AND `right`. It writes straight into a dense chunk of the target, which saves a pass, and shrinks that
+ * if few bits are set.
+ */
 function keepShared(key: u32, left: Bits, right: Bits): u32 {
   const bitset = target;
   if (!bitset) return left.countShared(right);
@@ -83,7 +88,7 @@ function keepShared(key: u32, left: Bits, right: Bits): u32 {
   return count;
 }
 
-/** AND or DIFF where the first operand's chunk is an array. */
+/** Works out one chunk of an AND (`wantsShared`) or a DIFF, where the first operand's chunk is an array. */
 function filterArray(first: Chunk, wantsShared: bool): u32 {
   let source = first.data;
   let count = first.count;
@@ -92,6 +97,7 @@ function filterArray(first: Chunk, wantsShared: bool): u32 {
     if (!other && wantsShared) return 0;
     if (!other) continue;
     const bits = other.isDense || count > FEW_ENTRIES ? other.view(spare) : null;
+    // Write every value to `survivors`, but advance only past those that stay, so that the loop has no branch.
     let kept: u32 = 0;
     for (let at: u32 = 0; at < count; at++) {
       const bit = u32(load<u16>(source + (at << 1)));
@@ -104,7 +110,7 @@ function filterArray(first: Chunk, wantsShared: bool): u32 {
   return keepArray(first.key, source, count);
 }
 
-/** AND or DIFF where the first operand's chunk is bits. */
+/** Works out one chunk of an AND or a DIFF, where the first operand's chunk is dense. */
 function filterBits(first: Chunk, operator: i32): u32 {
   let bits = first.bits;
   for (let index: u32 = 1; index < operandCount; index++) {
@@ -118,10 +124,11 @@ function filterBits(first: Chunk, operator: i32): u32 {
   return bits === result ? keepBits(first.key, result, result.count()) : keepChunk(first);
 }
 
-// The operands after the first `apart` form a heap by the key of their next chunk. Looking at each operand for
-// each key would take quadratic time over many bitsets with far-apart values.
+// How many operands at the front, 0 or 1, are left out of the merge. The rest form a binary heap by the key of their
+// next chunk. Looking at each operand for each key would take quadratic time over many bitsets with far-apart values.
 let apart: u32 = 0;
 
+/** Returns the key of the next chunk of the operand at this place in the heap, or NO_KEY. */
 function nextKeyAt(place: u32): u32 {
   if (apart + place >= operandCount) return NO_KEY;
   const source = operand(apart + place);
@@ -148,7 +155,7 @@ function startMerging(keptApart: u32): void {
   for (let place = (operandCount - apart) >> 1; place > 0; ) siftDown(--place);
 }
 
-/** The chunk with the lowest key. Requires: there is one. */
+/** Takes the chunk with the lowest key from the operands in the heap. Requires: there is one. */
 function takeChunk(): Chunk {
   const source = operand(apart);
   const chunk = changetype<Bitset>(source.bitset).chunk(source.cursor++);
@@ -156,7 +163,7 @@ function takeChunk(): Chunk {
   return chunk;
 }
 
-/** Folds a chunk, and all that are left with its key, into `result`: by OR, XOR or ONE. */
+/** Combines a chunk, and all the remaining chunks with the same key, into `result`. The operator is OR, XOR or ONE. */
 function fold(first: Chunk, operator: i32): void {
   result.clear();
   if (operator === ONE) repeated.clear();
@@ -165,6 +172,7 @@ function fold(first: Chunk, operator: i32): void {
       for (let at: u32 = 0; at < chunk.count; at++) result.set(chunk.at(at));
     } else {
       const bits = chunk.view(spare);
+      // ONE is the union less the bits that were seen twice, which gather in `repeated`.
       if (operator === ONE) {
         overlap.assign(AND, result, bits);
         repeated.assign(OR, repeated, overlap);
@@ -176,13 +184,16 @@ function fold(first: Chunk, operator: i32): void {
   if (operator === ONE) result.assign(DIFF, result, repeated);
 }
 
+/** Works out OR, XOR, ONE, DIFF1 or ANDOR by visiting the operands' chunks in order of key. */
 function merge(operator: i32, enough: u64): u64 {
+  // DIFF1 and ANDOR compare the first operand with the union of the others, so the first stays out of the heap.
   startMerging(u32(operator === DIFF1 || operator === ANDOR));
   let total: u64 = 0;
   while (total < enough && nextKeyAt(0) !== NO_KEY) {
     const chunk = takeChunk();
     const first = apart ? chunkOf(0, chunk.key) : null;
     if (!first && operator === ANDOR) continue;
+    // A chunk whose key no other operand has goes into the result unchanged.
     if (!first && nextKeyAt(0) !== u32(chunk.key)) {
       total += keepChunk(chunk);
       continue;
@@ -194,7 +205,7 @@ function merge(operator: i32, enough: u64): u64 {
   return total;
 }
 
-/** DIFF for a chunk of the first operand, while the others are being merged. */
+/** Works out one chunk of a DIFF: the first operand's chunk less the union of the others, which are being merged. */
 function subtractMerged(first: Chunk): u32 {
   while (nextKeyAt(0) < u32(first.key)) takeChunk();
   if (nextKeyAt(0) !== u32(first.key)) return keepChunk(first);
@@ -203,13 +214,17 @@ function subtractMerged(first: Chunk): u32 {
   return keepBits(first.key, result, result.count());
 }
 
-/** Gives the result's count, and may stop early once that reaches `enough`. `into` is empty or null. */
+/**
+ * Combines the `count` operands at `list` into `into`, which is empty or null. Returns the result's count, and may stop
+ * early once that reaches `enough`.
+ */
 export function bitsetCombine(into: Bitset | null, operator: i32, list: usize, count: u32, enough: f64): f64 {
   operands = list;
   operandCount = count;
   target = into;
   if (operator !== AND && operator !== DIFF) return f64(merge(operator, u64(enough)));
 
+  // The result of AND or DIFF lies within the first operand, so only that one's chunks are visited.
   const first = operand(0).bitset;
   if (!first) return 0;
   const isMerging = operator === DIFF && count > FEW_OPERANDS;

@@ -8,7 +8,10 @@ const RANK_BITS: u32 = 64 - u32(INDEX_BITS);
 const RANKS: u32 = 64;
 /** 1 / (2 ln 2) */
 const ALPHA: f64 = 0.7213475204444817;
-/** Neighbouring registers often hold the same rank, and would wait on one counter. */
+/**
+ * Each rank has this many counters. Neighbouring registers often hold the same rank, and adding to one counter would
+ * make each wait for the last.
+ */
 const LANES: u32 = 4;
 
 const histogram = memory.data(RANKS * LANES * 4, 16);
@@ -23,6 +26,7 @@ function registersOfRank(rank: u32): f64 {
   return load<u32>(counters) + load<u32>(counters, 4) + load<u32>(counters, 8) + load<u32>(counters, 12);
 }
 
+/** The paper's correction for the share of registers that are zero. */
 function sigma(share: f64): f64 {
   if (share === 1) return Infinity;
   let sum = share;
@@ -34,6 +38,7 @@ function sigma(share: f64): f64 {
   return sum;
 }
 
+/** The paper's correction for registers at the highest rank. `share` is that of all the others. */
 function tau(share: f64): f64 {
   if (share === 0 || share === 1) return 0;
   let sum = 1 - share;
@@ -45,6 +50,7 @@ function tau(share: f64): f64 {
   return sum / 3;
 }
 
+/** Estimates the count from `histogram`. */
 function estimate(): f64 {
   const registers = f64(REGISTER_COUNT);
   let sum = registers * tau((registers - registersOfRank(RANK_BITS + 1)) / registers);

@@ -14,7 +14,7 @@ export const LONGEST_SPARSE: u32 = 1024;
 const REGISTERS: u32 = REGISTER_COUNT;
 const STALE: u64 = 1 << 63;
 
-/** Where sketches are merged, and how registers pass to and from the host. */
+/** A set of dense registers in which sketches are merged, and through which registers pass to and from the host. */
 export const union = memory.data(REGISTER_COUNT, 16);
 
 @unmanaged
@@ -41,6 +41,7 @@ export class Sketch {
       this.capacity = capacity;
       return;
     }
+    // The sparse array could overflow, so change to the dense form.
     const registers = allocateZeroed(REGISTERS);
     this.mergeInto(registers);
     free(this.data);
@@ -48,6 +49,7 @@ export class Sketch {
     this.isDense = true;
   }
 
+  /** Adds an element, and returns whether a register rose. Requires: `reserve` has made room. */
   @inline add(bytes: usize, length: u32): bool {
     const hash = murmur(bytes, length);
     const rank = u32(ctz((hash >> INDEX_BITS) | (1 << (64 - INDEX_BITS)))) + 1;
@@ -62,6 +64,7 @@ export class Sketch {
     return true;
   }
 
+  /** Raises each of the dense registers at `registers` to at least this sketch's. */
   mergeInto(registers: usize): void {
     if (this.isDense) {
       for (let to = registers, from = this.data, end = to + REGISTERS; to < end; to += 64, from += 64) {
@@ -84,6 +87,7 @@ export class Sketch {
 
   private raiseSparse(register: u32, rank: u32): bool {
     const entry = (register << 8) | rank;
+    // Find the register's place by binary search. Then raise its entry, or open a gap for a new one.
     let index: u32 = 0;
     for (let size = this.entryCount; size > 0; ) {
       const half = size >> 1;
@@ -111,7 +115,10 @@ export function unionAdd(sketch: Sketch): void {
   sketch.mergeInto(union);
 }
 
-/** One pass for four dense sketches saves most of the loads and stores of the union itself. */
+/**
+ * Adds four sketches to the union. If all are dense it makes one pass, which saves most of the union's loads and
+ * stores.
+ */
 export function unionAddFour(a: Sketch, b: Sketch, c: Sketch, d: Sketch): void {
   if (!(a.isDense && b.isDense && c.isDense && d.isDense)) {
     unionAdd(a);
@@ -127,8 +134,9 @@ export function unionAddFour(a: Sketch, b: Sketch, c: Sketch, d: Sketch): void {
   }
 }
 
-/** Raises an empty sketch's registers to the union's. */
+/** Copies the union's registers into a sketch. Requires: the sketch is empty. */
 export function unionStore(sketch: Sketch): void {
+  // Count the registers that are not zero, which decides whether the sketch is sparse or dense.
   let raised: u32 = 0;
   for (let at: u32 = 0; at < REGISTERS; at += 16) {
     raised += popcnt(i8x16.bitmask(i8x16.ne(v128.load(union + at), i8x16.splat(0))));

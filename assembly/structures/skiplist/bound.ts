@@ -1,5 +1,5 @@
-// The place that a search looks for: always a gap between two entries, so that there is no "equal" case.
-// Its one question is `passedIn`: how many of a node's entries lie before the gap?
+// A bound is the place that a skiplist search looks for. It is always a gap between two entries, so that there is no
+// "equal" case. A search asks it only one thing, `passedIn`: how many of a node's entries lie before the gap?
 //
 //   entries          [1 ann]   [2 bo]   [2 cy]   [2 di]   [5 ed]
 //   atScore(2, false)        ^                                       ZCOUNT's lower end
@@ -21,7 +21,7 @@ const UP_TO_SCORE: u8 = 1;
 const BY_BYTES: u8 = 2;
 const BY_SCORE_THEN_BYTES: u8 = 3;
 
-/** Each member compared is a cache miss, and the misses of one round overlap. */
+/** How many members are compared in one round. Each is a cache miss, and the misses of a round overlap. */
 const PROBES_A_ROUND: u32 = 8;
 
 @unmanaged
@@ -31,7 +31,10 @@ export class Bound {
   private secondPrefix: u64;
   private bytes: usize;
   private length: u32;
-  /** Until a write commits, a member's old and new entries may tie. Their addresses then order them. */
+  /**
+   * An entry equal to the bound lies before it if its member's address is at most this. Until a write commits, a
+   * member's old and new entries may tie, and their addresses then order them.
+   */
   private lastPassed: usize;
   private kind: u8;
 
@@ -41,7 +44,7 @@ export class Bound {
     return this;
   }
 
-  /** For sets whose scores are all equal. */
+  /** Places the bound by a member's bytes alone. It is for sets whose scores are all equal. */
   atBytes(bytes: usize, length: u32, inclusive: bool): Bound {
     this.kind = BY_BYTES;
     this.bytes = bytes;
@@ -60,17 +63,21 @@ export class Bound {
     return this;
   }
 
+  /** Returns how many of the node's entries lie before the bound. */
   passedIn(node: Node): u32 {
     const score = this.score;
     if (this.kind === BY_BYTES) return this.passedByBytes(node, 0, node.count);
     if (this.kind === BELOW_SCORE) return node.countToScore(score, false);
+    // Search by score, and compare members only if some entries tie with the bound's score.
     const end = node.countToScore(score, true);
     if (this.kind === UP_TO_SCORE || !end || node.score(end - 1) !== score) return end;
     return this.passedByBytes(node, node.countToScore(score, false), end);
   }
 
+  /** Returns the index, from `start` to `end`, of the first entry whose member lies after the bound. */
   private passedByBytes(node: Node, start: u32, end: u32): u32 {
     while (start < end) {
+      // Probe evenly spaced entries. On level 0, prefetch all their members before comparing any.
       const stride = (end - start + PROBES_A_ROUND - 1) / PROBES_A_ROUND;
       for (let index = start + stride - 1; index < end && !node.level; index += stride) {
         prefetchName(node.member(index));
@@ -79,6 +86,7 @@ export class Bound {
       for (let index = start + stride - 1; index < end; index += stride) {
         passed += u32(node.level ? this.passesPrefix(node, index) : this.passes(node.member(index)));
       }
+      // Go on between the last probe that lies before the bound and the first that does not.
       start += passed * stride;
       end = min(end, start + stride - 1);
     }
@@ -97,5 +105,5 @@ export class Bound {
   }
 }
 
-/** One search runs at a time. */
+/** The only bound, which every search reuses, since one runs at a time. */
 export const bound = changetype<Bound>(memory.data(offsetof<Bound>(), 8));

@@ -12,14 +12,14 @@ import { forward, forwardAt } from "../../base/sliding";
 
 export const WIDEST_NODE: u32 = 64;
 
-/** Where each column starts, in bytes an entry of capacity. */
+/** Where each column starts. Multiplying one of these by the node's capacity gives a byte offset. */
 const MEMBERS: u32 = 8;
 const SPANS: u32 = 12;
 const CHILDREN: u32 = 16;
 const PREFIXES: u32 = 20;
 const END: u32 = 36;
 
-/** The columns that `prefetch` can ask for. */
+/** Flags for the columns that `prefetch` can fetch. */
 export const SCORES: u32 = 1;
 export const MEMBER_LIST: u32 = 2;
 export const CHILD_LIST: u32 = 4;
@@ -35,7 +35,7 @@ function prefetchFourLines(address: usize): void {
 
 @unmanaged
 export class Node {
-  /** On the same level. */
+  /** The next node on the same level. */
   next: Node | null;
   count: u16;
   capacity: u8;
@@ -47,18 +47,18 @@ export class Node {
   @inline score(index: u32): f64 {
     return load<f64>(this.scores + (index << 3));
   }
-  /** A name that the sorted set's table owns. */
+  /** Returns an entry's member: the address of a name that the sorted set's table owns. */
   @inline member(index: u32): usize {
     return load<usize>(this.column(MEMBERS) + (index << 2));
   }
-  /** How many members lie under an entry. */
+  /** Returns how many members lie under an entry. */
   @inline span(index: u32): u32 {
     return load<u32>(this.column(SPANS) + (index << 2));
   }
   @inline child(index: u32): Node {
     return load<Node>(this.column(CHILDREN) + (index << 2));
   }
-  /** `half` is 0 or 1. */
+  /** Returns the first (`half` is 0) or second (1) eight bytes of an entry's member, as `prefixOf` gives them. */
   @inline prefix(index: u32, half: u32): u64 {
     return load<u64>(this.column(PREFIXES) + (index << 4) + (half << 3));
   }
@@ -72,7 +72,10 @@ export class Node {
     store<u32>(this.column(SPANS) + (index << 2), span);
   }
 
-  /** Makes an entry stand for `child`. Requires: it is not empty. */
+  /**
+   * Points an entry at `child`, and copies in the child's first entry and its count of members. Requires: it is not
+   * empty.
+   */
   describe(index: u32, child: Node): void {
     const member = child.member(0);
     const prefix = this.column(PREFIXES) + (index << 4);
@@ -83,9 +86,11 @@ export class Node {
     store<u64>(prefix, prefixOf(nameBytes(member), nameLength(member), 1), 8);
   }
 
+  /** Returns how many members lie under the entries before `index`. */
   membersBefore(index: u32): u32 {
     if (!this.level) return index;
-    // Four spans at a time, with those from `index` on masked out. The next column follows, so no read is out of bounds.
+    // Add four spans at a time, masking out those from `index` on. The next column follows, so no read is out of
+    // bounds.
     let sums = i32x4.splat(0);
     let places = i32x4(0, 1, 2, 3);
     for (let at = this.column(SPANS), end = at + (index << 2); at < end; at += 16) {
@@ -100,7 +105,7 @@ export class Node {
     );
   }
 
-  /** How many entries score below `score`, or no more than it if `inclusive`. */
+  /** Counts the entries that score below `score`, or no more than it if `inclusive`. */
   @inline countToScore(score: f64, inclusive: bool): u32 {
     let index: u32 = 0;
     for (let size = u32(this.count); size > 0; ) {
@@ -112,7 +117,7 @@ export class Node {
     return index;
   }
 
-  /** It is `count` or more if the member is not here. */
+  /** Returns the index of the entry with this member's address, or at least `count` if there is none. */
   indexOf(member: usize): u32 {
     const members = this.column(MEMBERS);
     const wanted = i32x4.splat(i32(member));
@@ -124,8 +129,8 @@ export class Node {
   }
 
   /**
-   * Asks at once for some columns of a widest node, where a search would wait for them in turn. A processor waits for only
-   * about ten lines at a time, so a search asks for no more than it reads.
+   * Prefetches some columns of a full-width node, which a search would otherwise wait for in turn. A processor fetches
+   * only about ten cache lines at a time, so a search should name only the columns that it reads.
    */
   @inline prefetch(columns: u32): void {
     const start = changetype<usize>(this);
@@ -138,20 +143,25 @@ export class Node {
     if (columns !== SCORES) prefetchFourLines(pointers);
   }
 
-  /** Opens a gap at `index` (a positive `by`), or closes the one before it (a negative one). */
+  /**
+   * Moves the entries from `index` on by `by` places. A positive `by` opens a gap, and a negative one overwrites
+   * entries.
+   */
   @inline shift(index: u32, by: i32): void {
     this.copy(index + by, this, index, u32(this.count) - index);
     this.count += u16(by);
   }
 
-  /** Takes `count` entries from `from` on out of `source`, and puts them in at `to`. */
+  /** Moves `count` entries out of `source`, starting at its index `from`, and inserts them here at `to`. */
   take(to: u32, source: Node, from: u32, count: u32): void {
     this.shift(to, count);
     this.copy(to, source, from, count);
     source.shift(from + count, -i32(count));
   }
 
-  /** Forwards the pointers in this node and all below it, and gives its own new address. */
+  /**
+   * Updates the pointers in this node and all below it before the heap slides, and returns the node's own new address.
+   */
   rebased(): Node {
     for (let index: u32 = 0; index < u32(this.count); index++) {
       forwardAt(this.column(MEMBERS) + (index << 2));

@@ -11,8 +11,8 @@
 // head lie before it, so it goes down through "5 di" and skips a span of 3; one entry of that node lies
 // before it; the rank is 3 + 1. Nodes are wide so that this costs one cache miss a level.
 //
-// The search leaves its way in `path`. An insert or a removal then mends spans and promoted entries along
-// that path, with no second search.
+// The search records the node and entry that it took on each level in `path`. An insert or a removal then updates spans
+// and promoted entries along that path, with no second search.
 //
 // Invariants:
 // - The top level is one node, the head, only as wide as it needs to be.
@@ -26,10 +26,10 @@ import { CHILD_LIST, MEMBER_LIST, Node, nodeBytes, nodeIn, SCORES, WIDEST_NODE }
 
 export const THINNEST_NODE: u32 = WIDEST_NODE / 4;
 const NARROWEST_NODE: u32 = 4;
-/** Enough for 2^32 members in the thinnest nodes. */
+/** This many levels hold 2^32 members even in the thinnest nodes. */
 const MOST_LEVELS: u32 = 9;
 
-/** Where the last search left a level. */
+/** The node that the last search visited on one level, and the entry that it took there. */
 @unmanaged
 class Step {
   node: Node;
@@ -46,7 +46,7 @@ function newNode(capacity: u32, level: u32): Node {
   return nodeIn(allocate(nodeBytes(capacity, level)), capacity, level);
 }
 
-/** Shares the entries of two neighbours under `parent` evenly, or joins them if one can hold them all. */
+/** Shares the entries of two neighbours under `parent` evenly, or joins them if one node can hold them all. */
 function rebalance(parent: Node, leftIndex: u32): void {
   const left = parent.child(leftIndex);
   const right = parent.child(leftIndex + 1);
@@ -60,17 +60,19 @@ function rebalance(parent: Node, leftIndex: u32): void {
     parent.describe(leftIndex + 1, right);
     return;
   }
+  // The right node is now empty, so take it out of its level and its parent.
   left.next = right.next;
   parent.shift(leftIndex + 2, -1);
   free(changetype<usize>(right));
 }
 
-/** Splits the path's node on a level. Requires: the one above it has room. */
+/** Splits the full node that the last search visited on a level. Requires: its parent has room for another entry. */
 function split(level: u32): void {
   const node = step(level).node;
   const above = step(level + 1);
   const sibling = newNode(WIDEST_NODE, level);
-  // Rising scores, such as times, would leave every node half empty.
+  // When appending to the last node, leave it nearly full. Otherwise rising scores, such as times, would leave every
+  // node half empty.
   const kept = step(level).index === WIDEST_NODE && !node.next ? WIDEST_NODE - 1 : WIDEST_NODE / 2;
   sibling.take(0, node, kept, WIDEST_NODE - kept);
   sibling.next = node.next;
@@ -80,7 +82,7 @@ function split(level: u32): void {
   above.node.describe(above.index + 1, sibling);
 }
 
-/** Tells whether the node itself is freed. */
+/** Frees the last node on level 1 under `node`, with its children, and returns whether `node` itself was freed. */
 function shedLast(node: Node): bool {
   if (node.level === 1) while (node.count) free(changetype<usize>(node.child(--node.count)));
   else if (node.level && shedLast(node.child(node.count - 1))) node.count--;
@@ -91,7 +93,7 @@ function shedLast(node: Node): bool {
 
 @unmanaged
 export class Skiplist {
-  /** 0 until the first insert. */
+  /** The one node on the top level. It is null until the first insert. */
   head: Node;
   count: u32;
 
@@ -100,7 +102,7 @@ export class Skiplist {
     this.count = 0;
   }
 
-  /** The first node on a level. */
+  /** Returns the first node on a level. */
   first(level: u32): Node {
     let node = this.head;
     while (u32(node.level) > level) node = node.child(0);
@@ -116,24 +118,25 @@ export class Skiplist {
     return step(0).node;
   }
 
+  /** Counts the members that lie before a bound. */
   countTo(place: Bound): u32 {
     return this.count ? place.passedIn(this.descend(place, SCORES)) + this.membersBeforeFound() : 0;
   }
 
-  /** Requires: the entry is there. */
+  /** Returns how many members come before this one. Requires: its entry is in the list. */
   rank(score: f64, member: usize): u32 {
     return (
       this.descend(bound.justAfter(score, member), MEMBER_LIST).indexOf(member) + this.membersBeforeFound()
     );
   }
 
-  /** Finds the node that holds `rank`, and gives the entry's index in it. Requires: the rank exists. */
+  /** Sets `found` to the node that holds `rank`, and returns the entry's index in it. Requires: the rank exists. */
   seek(rank: u32): u32 {
     let node = this.head;
     let members = this.count;
     for (let level = u32(node.level); level > 0; level--) {
       let index: u32 = 0;
-      // From the nearer end, since leaderboards are read from the top.
+      // Walk the spans from the nearer end of the node, since leaderboards are read from the highest rank.
       if (rank < members >> 1) {
         while (rank >= node.span(index)) rank -= node.span(index++);
       } else {
@@ -149,10 +152,11 @@ export class Skiplist {
     return rank;
   }
 
-  /** With `isLast` it compares no members. Requires then: every entry sorts before this one. */
+  /** Inserts an entry. Pass `isLast` only if every entry sorts before this one: it then compares no members. */
   insert(score: f64, member: usize, isLast: bool = false): void {
     if (!this.levels) this.head = newNode(NARROWEST_NODE, 0);
     const place = isLast ? bound.atScore(score, true) : bound.justAfter(score, member);
+    // Search again after each split, until the search ends in a node that has room.
     for (;;) {
       step(0).index = place.passedIn(this.descend(place));
       if (!this.found.isFull) break;
@@ -162,12 +166,16 @@ export class Skiplist {
     this.found.shift(index, 1);
     this.found.setEntry(index, score, member);
     this.addToSpans(1);
+    // A node's first entry is repeated on the levels above, so update those if this one came first.
     for (let level: u32 = 1; !index && level < this.levels; level++) {
       step(level).node.describe(step(level).index, step(level - 1).node);
     }
   }
 
-  /** `insert` with no search. Requires: every entry sorts before this one, and was appended with no search since. */
+  /**
+   * Inserts a last entry with no search. Requires: every entry sorts before this one, and nothing has searched the list
+   * since the previous `append`.
+   */
   append(score: f64, member: usize): void {
     if (!this.count || this.found.isFull) {
       this.insert(score, member, true);
@@ -177,29 +185,31 @@ export class Skiplist {
     this.addToSpans(1);
   }
 
-  /** Gives a member another score. If it fails, the member is where it was. */
+  /** Gives a member another score. If memory runs out, the member stays where it was. */
   move(member: usize, from: f64, to: f64): void {
     this.insert(to, member);
     this.remove(from, member);
   }
 
-  /** Does nothing if the entry is not there. Never fails. */
+  /** Removes an entry, or does nothing if it is not there. Never fails. */
   remove(score: f64, member: usize): void {
     if (!this.count) return;
     const place = bound.justAfter(score, member);
     const node = this.descend(place);
     const index = node.indexOf(member);
     if (index >= u32(node.count)) return;
-    // A member that is being rescored is here twice.
+    // While `move` runs, the node may hold the member twice. If the first has the other score, find this one by its
+    // bound.
     this.cut(node.score(index) === score ? index : place.passedIn(node) - 1, 1);
   }
 
-  /** Removes `count` entries from `index` on in the node last found. Never fails. */
+  /** Removes `count` entries, from `index` on, from the node `found`. Never fails. */
   cut(index: u32, count: u32): void {
     this.found.shift(index + count, -i32(count));
     this.addToSpans(-i32(count));
     if (index && u32(this.found.count) >= THINNEST_NODE) return;
-    // A head has a single entry if the split that it was made for found no memory.
+    // Going up the path, refill nodes that are too thin and update the promoted entries. A head with a single entry has
+    // no neighbours to share between. One is left when the split that it was made for found no memory.
     for (let level: u32 = 1; level < this.levels && step(level).node.count > 1; level++) {
       const above = step(level);
       const below = step(level - 1).node;
@@ -209,7 +219,7 @@ export class Skiplist {
     this.shrinkHead();
   }
 
-  /** Frees the last node on level 1 with its children, and tells whether the whole list is gone. */
+  /** Frees the last node on level 1 with its children, and returns true once the whole list is gone. */
   shed(): bool {
     if (this.levels && shedLast(this.head)) this.reset();
     return !this.levels;
@@ -229,7 +239,10 @@ export class Skiplist {
     return total;
   }
 
-  /** Gives the node on level 0 that holds the last entry before `place`, or else the first. */
+  /**
+   * Searches for `place`, and records the path. Returns the node on level 0 that holds the last entry before it, or
+   * else the first node.
+   */
   private descend(place: Bound, leafColumns: u32 = SCORES | MEMBER_LIST): Node {
     let node = this.head;
     for (let level = u32(node.level); level > 0; level--) {
@@ -259,10 +272,15 @@ export class Skiplist {
     this.count += change;
   }
 
-  /** One step towards room in the node last found. Each leaves a whole list, in case the next fails. */
+  /**
+   * Makes one change towards room in the node `found`. Each change leaves a valid list, in case the next runs out of
+   * memory.
+   */
   private makeRoom(): void {
     const head = this.head;
     let level: u32 = 0;
+    // Find the highest of the full nodes above `found`. Split it, or if it is the head, widen it or put a new head over
+    // it.
     while (level < u32(head.level) && step(level + 1).node.isFull) level++;
     if (level < u32(head.level)) {
       split(level);
@@ -281,6 +299,7 @@ export class Skiplist {
     this.head = node;
   }
 
+  /** Drops heads that have a single child, and then halves a head that is mostly empty. */
   private shrinkHead(): void {
     while (this.head.level && this.head.count === 1) {
       const dropped = this.head;

@@ -1,5 +1,6 @@
-// One run of open-addressed slots with linear probing. A slot's home rises with its hash, whatever the
-// capacity, so "every hash below X has been seen" stays true across a resize: that is SCAN's cursor.
+// A segment is an array of open-addressed slots with linear probing. A name's home, the slot where its search begins,
+// rises with its hash whatever the capacity. So "every hash below X has been seen" stays true across a resize, and X is
+// SCAN's cursor.
 
 import { scale } from "../../base/hash";
 import { free } from "../../base/memory";
@@ -10,7 +11,7 @@ export const SLOT_BYTES: u32 = 8;
 @unmanaged
 export class Slot {
   hash: u32;
-  /** 0 in an empty slot. */
+  /** The address of the name, or 0 in an empty slot. */
   name: usize;
 
   @inline assign(hash: u32, name: usize): void {
@@ -19,7 +20,7 @@ export class Slot {
   }
 }
 
-/** `shift` is the number of leading hash bits that chose the segment. */
+/** In the methods, `shift` is the number of leading hash bits that chose the segment. */
 @unmanaged
 export class Segment {
   slots: usize;
@@ -46,7 +47,7 @@ export class Segment {
     return this.capacity > 16 && this.count * 5 < this.capacity;
   }
 
-  /** The slot that holds these bytes, or else the empty one where they belong. */
+  /** Returns the slot that holds these bytes, or else the empty slot where they belong. */
   @inline probe(hash: u32, shift: u32, bytes: usize, length: u32): Slot {
     let index = this.home(hash, shift);
     let slot = this.slot(index);
@@ -63,12 +64,13 @@ export class Segment {
     this.slot(index).assign(hash, name);
   }
 
-  /** Closes the gap by moving later entries back, so there are no tombstones. */
+  /** Empties a slot, and closes the gap by moving later entries back, so that there are no tombstones. */
   vacate(slot: Slot, shift: u32): void {
     let gap = u32(changetype<usize>(slot) - this.slots) / SLOT_BYTES;
     for (let index = this.after(gap); this.slot(index).name; index = this.after(index)) {
       const entry = this.slot(index);
       const home = this.home(entry.hash, shift);
+      // An entry must stay if its home lies between the gap and itself, allowing for the wrap at the end of the array.
       const staysPut = gap < index ? gap < home && home <= index : gap < home || home <= index;
       if (staysPut) continue;
       this.slot(gap).assign(entry.hash, entry.name);
@@ -83,7 +85,7 @@ export class Segment {
     this.capacity = capacity;
   }
 
-  /** Moves into new slots, multiplying each hash by `salt`. */
+  /** Moves every entry into new slots, multiplying its hash by `salt`, and frees the old slots. */
   rehash(slots: usize, capacity: u32, shift: u32, salt: u32 = 1): void {
     const old = this.slots;
     const oldEnd = old + this.capacity * SLOT_BYTES;

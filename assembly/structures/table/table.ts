@@ -26,15 +26,20 @@ import { nameBytes, nameEquals, nameLength, prefetchName } from "../../base/name
 import { forward } from "../../base/sliding";
 import { roomyCapacity, Segment, SLOT_BYTES, Slot, slotBytes } from "./segment";
 
-/** Up to this many entries, a search one by one is as quick as any. */
+/**
+ * The `orderedLimit` of a table whose order nobody asks for. Up to this many entries, searching one by one is as quick
+ * as hashing.
+ */
 export const IGNORE_ORDER: u32 = 8;
 
+/** A table takes the spread form above this many names, and the flat form again below GATHER_BELOW. */
 export const SPREAD_ABOVE: u32 = 32768;
 const GATHER_BELOW: u32 = 4096;
 const SEGMENT_BITS: u32 = 8;
 const SEGMENT_COUNT: u32 = 1 << SEGMENT_BITS;
 const SPREAD_MARK: u32 = u32.MAX_VALUE;
 
+/** For each hash of the last `prefetchAll`, the name that its lookup will probably find. */
 const wanted = memory.data(LONGEST_RUN * 4, 4);
 const missingSlot = memory.data(SLOT_BYTES, 8);
 
@@ -70,7 +75,10 @@ export class Table extends Segment {
     return this.segment(salted >> (32 - SEGMENT_BITS));
   }
 
-  /** Multiplying a slot's hash by this gives the name's own, far more cheaply than hashing again. */
+  /**
+   * The inverse of the salt. Multiplying a slot's hash by it gives the name's own hash, far more cheaply than hashing
+   * again.
+   */
   get unsalt(): u32 {
     // The inverse of an odd number modulo 2^32, by Newton's method.
     let guess = this.salt;
@@ -85,7 +93,7 @@ export class Table extends Segment {
     this.salt = 1;
   }
 
-  /** The slot that holds these bytes. Its name is 0 if none does. */
+  /** Returns the slot that holds these bytes, or a slot whose name is 0 if none does. */
   lookUp(hash: u32, bytes: usize, length: u32): Slot {
     if (!this.isOrdered) {
       const salted = hash * this.salt;
@@ -98,7 +106,10 @@ export class Table extends Segment {
     return changetype<Slot>(missingSlot);
   }
 
-  /** The slot where a search for this hash begins. Requires: the table is not in order of arrival. */
+  /**
+   * Returns the address of the slot where a search for this hash begins. Requires: the table is not in order of
+   * arrival.
+   */
   @inline homeOf(hash: u32): usize {
     const salted = hash * this.salt;
     const segment = this.segmentOf(salted);
@@ -106,8 +117,8 @@ export class Table extends Segment {
   }
 
   /**
-   * Fetches the slots and the names that looking up `count` hashes will read. Each wait for memory has a loop of its own,
-   * with nothing else in it, so that the processor has as many of them under way as it can.
+   * Prefetches the slots and the names that looking up `count` hashes will read. Each round of loads has a loop of its
+   * own, with nothing else in it, so that the processor has as many cache misses under way as it can.
    */
   prefetchAll(hashes: usize, count: u32): void {
     const end = count << 2;
@@ -115,6 +126,7 @@ export class Table extends Segment {
       memory.fill(wanted, 0, end);
       return;
     }
+    // Work out the home slots and fetch them. Then find the likely name from each, and fetch those.
     for (let at: u32 = 0; at < end; at += 4) store<usize>(wanted + at, this.homeOf(load<u32>(hashes + at)));
     for (let at: u32 = 0; at < end; at += 4) prefetch(load<usize>(wanted + at));
     for (let at: u32 = 0; at < end; at += 4)
@@ -122,13 +134,16 @@ export class Table extends Segment {
     for (let at: u32 = 0; at < end; at += 4) prefetchName(load<usize>(wanted + at));
   }
 
-  /** `lookUp` for the hash at `index` in the last `prefetchAll`. Requires: no name has been replaced or removed since. */
+  /**
+   * Returns the name for the hash at `index` in the last `prefetchAll`, or 0. Requires: no name has been replaced or
+   * removed since.
+   */
   @inline findPrefetched(index: u32, hash: u32, bytes: usize, length: u32): usize {
     const name = load<usize>(wanted + (index << 2));
     return name && nameEquals(name, bytes, length) ? name : this.lookUp(hash, bytes, length).name;
   }
 
-  /** The first name that a search for this hash would compare, or 0 if it would find nothing. */
+  /** Returns the first name that a search for this hash would compare, or 0 if it would find nothing. */
   @inline candidate(hash: u32): usize {
     const salted = hash * this.salt;
     const segment = this.segmentOf(salted);
@@ -145,14 +160,14 @@ export class Table extends Segment {
     return this.find(nameBytes(name), nameLength(name));
   }
 
-  /** Makes sure that `insert` will need no memory. */
+  /** Makes sure that `insert` will need no memory. The table stays in order of arrival up to `orderedLimit` names. */
   @inline reserve(hash: u32, orderedLimit: u32): void {
     if (this.isOrdered ? this.count === this.capacity : this.segmentOf(hash * this.salt).isCrowded) {
       this.grow(hash, orderedLimit);
     }
   }
 
-  /** Grows at once to hold about `count` names in all, and gives up their order. */
+  /** Grows at once to hold about `count` names in all. The names then lose their order of arrival. */
   expect(count: u32): void {
     const capacity = roomyCapacity(min(count, SPREAD_ABOVE));
     if (this.isSpread || count <= this.count || capacity <= this.capacity) return;
@@ -172,10 +187,11 @@ export class Table extends Segment {
     this.count++;
   }
 
-  /** Never fails. The name is left for the caller to free. */
+  /** Empties a slot, and leaves its name for the caller to free. Never fails. */
   remove(slot: Slot): void {
     this.count--;
     if (this.isOrdered) {
+      // Close the gap, so that the rest stay in order of arrival.
       const address = changetype<usize>(slot);
       memory.copy(address, address + SLOT_BYTES, changetype<usize>(this.slot(this.count)) - address);
       this.slot(this.count).assign(0, 0);
@@ -189,6 +205,7 @@ export class Table extends Segment {
       segment.count--;
       if (this.count < GATHER_BELOW && this.gather()) return;
     }
+    // Shrink a segment that is mostly empty, if there is memory to do so.
     if (!segment.isWasteful) return;
     const capacity = roomyCapacity(segment.count);
     const slots = tryAllocateUnmetered(slotBytes(capacity));
@@ -196,14 +213,15 @@ export class Table extends Segment {
   }
 
   /**
-   * Passes a segment's names to `dispose` until that has freed a step's worth of blocks, and tells whether the
-   * whole table is gone. Once it has begun, nothing else may use the table.
+   * Passes names to `dispose` until that has freed FREES_A_STEP blocks or a segment is empty, and returns true once the
+   * whole table is gone. After the first call, nothing else may use the table.
    */
   shed(dispose: (name: usize) => void): bool {
+    // Segments are freed from the last to the first, and a falling capacity marks the progress within one.
     let index = this.segmentCount - 1;
     while (index && !this.segment(index).slots) index--;
     const segment = this.segment(index);
-    // Blocks are counted, not names, since a key may own thousands.
+    // The bound is on blocks and not on names, since one key may own thousands of blocks.
     for (const start = freeCount; segment.capacity; ) {
       if (freeCount - start >= FREES_A_STEP) return false;
       const name = segment.slot(--segment.capacity).name;
@@ -217,7 +235,7 @@ export class Table extends Segment {
     return true;
   }
 
-  /** Forwards the table's pointers, after passing each name's old address to `visit`. */
+  /** Updates the table's pointers before the heap slides. It first passes each name's old address to `visit`. */
   rebase(visit: ((name: usize) => void) | null = null): void {
     for (let index: u32 = 0; index < this.segmentCount; index++) {
       const segment = this.segment(index);
@@ -231,7 +249,7 @@ export class Table extends Segment {
     if (this.isSpread) this.slots = forward(this.slots);
   }
 
-  /** Of the slots and the names, whose blocks start `header` bytes before them. */
+  /** Returns the bytes that the slots and the names take. Each name's block starts `header` bytes before the name. */
   footprint(header: u32): u64 {
     let total = this.isSpread ? footprint(this.slots) : 0;
     for (let index: u32 = 0; index < this.segmentCount; index++) {
@@ -258,6 +276,7 @@ export class Table extends Segment {
   }
 
   private rehashTo(segment: Segment, capacity: u32): void {
+    // A table that leaves the order of arrival gets its salt now. It is odd, and never 1.
     const salt = this.isOrdered ? random() | 0x80000001 : 1;
     segment.rehash(allocate(slotBytes(capacity)), capacity, this.shift, salt);
     this.salt *= salt;
@@ -270,14 +289,17 @@ export class Table extends Segment {
     this.capacity = capacity;
   }
 
+  /** Changes from the flat form to the spread one. If memory runs out, the table is unchanged. */
   private spread(): void {
     const directoryBytes = SEGMENT_COUNT * offsetof<Segment>();
     const directory = allocate(directoryBytes);
     memory.fill(directory, 0, directoryBytes);
+    // Count the names that each segment will get.
     for (let at: u32 = 0; at < this.capacity; at++) {
       const slot = this.slot(at);
       if (slot.name) segmentIn(directory, slot.hash >> (32 - SEGMENT_BITS)).count++;
     }
+    // Allocate every segment before moving anything, so that a failure can simply free them.
     for (let index: u32 = 0; index < SEGMENT_COUNT; index++) {
       const segment = segmentIn(directory, index);
       const capacity = roomyCapacity(segment.count);
@@ -288,6 +310,7 @@ export class Table extends Segment {
       }
       segment.adopt(slots, capacity);
     }
+    // Move the names, and replace the flat slots with the directory of segments.
     for (let at: u32 = 0; at < this.capacity; at++) {
       const slot = this.slot(at);
       if (slot.name)
@@ -298,6 +321,7 @@ export class Table extends Segment {
     this.capacity = SPREAD_MARK;
   }
 
+  /** Changes from the spread form back to the flat one. Returns false if there is no memory for that. */
   private gather(): bool {
     const capacity = roomyCapacity(this.count);
     const slots = tryAllocateUnmetered(slotBytes(capacity));

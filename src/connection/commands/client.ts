@@ -20,7 +20,7 @@ const TYPES: Record<string, string> = {
   MASTER: "master",
 };
 
-/** Text that goes into CLIENT LIST, where a space or a line end would forge a field. */
+/** Checks text that CLIENT LIST will show, where a space or a line end would forge a field. */
 function label(arg: Bulk, subject: string): string {
   if (typeof arg !== "number" && arg.length > MAX_LABEL_BYTES) {
     throw error(`${subject} cannot be longer than ${MAX_LABEL_BYTES} bytes.`);
@@ -50,7 +50,7 @@ function describe(connection: Connection): string {
     id: connection.id,
     addr: connection.address,
     laddr: connection.localAddress,
-    // A transport has no descriptor to tell, and clients expect the field.
+    // Clients expect this field, but a transport has no file descriptor to show.
     fd: -1,
     name: connection.name,
     age: secondsSince(connection, connection.openedAt),
@@ -165,7 +165,7 @@ function setReplies(connection: Connection, args: Args): Result {
   const mode = keyword(args[1]);
   if (mode === "ON") connection.repliesToSkip = 0;
   else if (mode === "OFF") connection.repliesToSkip = Infinity;
-  // This command's own reply, and the next.
+  // SKIP leaves out two replies: this command's own, and the next.
   else if (mode === "SKIP") connection.repliesToSkip = Math.max(connection.repliesToSkip, 2);
   else throw syntaxError();
   return "OK";

@@ -86,7 +86,7 @@ function quit(connection: Connection): Result {
   return "OK";
 }
 
-/** NOSAVE and NOW ask for what happens anyway: no snapshot is taken unasked, and no replica is waited for. */
+/** Runs SHUTDOWN. NOSAVE and NOW change nothing, since it takes no snapshot unless asked and waits for no replica. */
 function shutdown(connection: Connection, args: Args): Result {
   const options = new Set(args.map((arg) => keyword(arg)));
   const clashes =

@@ -40,7 +40,10 @@ function findByFullName(table: CommandTable, name: Bulk): Command | undefined {
   return child === undefined ? table.find(parent) : table.find(parent)?.subcommands?.get(child);
 }
 
-/** Where keys move, "unknown" tells a client to ask GETKEYS. */
+/**
+ * Describes where a command's keys are. If that depends on the arguments, the type "unknown" tells a client to ask
+ * GETKEYS.
+ */
 function keySpecs({ keys: { first, last, step, find }, flags }: Command): Result[] {
   if (first === 0 && !find) return [];
   const unknown = record({ type: "unknown", spec: record({}) });
@@ -105,7 +108,8 @@ function chosen({ table }: Connection, args: Args): (Command | undefined)[] {
 
 function info(connection: Connection, args: Args): Result {
   const commands = chosen(connection, args);
-  // A name may be repeated any number of times, and an entry is far larger than its name.
+  // Build each entry only once, since a name may be repeated any number of times and an entry is far larger than its
+  // name.
   const entries = new Map([...new Set(commands)].map((command) => [command, command && entry(command)]));
   return commands.map((command) => entries.get(command) ?? null);
 }
@@ -123,7 +127,7 @@ function list({ table }: Connection, args: Args): Result {
   return names.filter(globMatcher(args[3], true));
 }
 
-/** Replaces any refusal with the one that GETKEYS gives at that step. */
+/** Runs one step of GETKEYS, and replaces any error reply from it with `message`. */
 function orElse<T>(message: string, step: () => T): T {
   try {
     return step();

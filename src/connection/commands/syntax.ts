@@ -1,4 +1,4 @@
-// From a line of syntax to the tree of arguments that COMMAND DOCS gives.
+// Parses a line of a command's syntax into the tree of arguments that COMMAND DOCS gives. The notation is:
 //
 //   WORD  name     a word as it is typed, and a value
 //   [a b]  (a b)   optional, and only grouped

@@ -6,7 +6,10 @@ import { bulk, bulks, integer, mapOf, type Result, Shaped, setOf, status } from 
 import type { Connection } from "../connection.js";
 import { connectionCommand } from "./define.js";
 
-/** For one connection. Each pair is compared here, and every write is compared with each prefix. */
+/**
+ * The most prefixes that one connection may have. They are limited because each pair is compared here, and every write
+ * is compared with each.
+ */
 const MOST_PREFIXES = 1000;
 const MOST_PREFIX_BYTES = 64 * 1024;
 

@@ -7,7 +7,10 @@ import { newDraft, takeSpare, Value } from "./value.js";
 const OPERAND_BYTES = 8;
 const INTEGERS_A_STAGE = STAGE_BYTES / 4;
 
-/** Gives the result's count, and fills `into` unless that is 0. It may stop once the count is `enough`. */
+/**
+ * Combines bitsets, and returns the result's count. It writes the result to `into` unless that is 0, and may stop once
+ * the count is `enough`.
+ */
 export function combineBitsets(
   core: Core,
   operator: number,
@@ -29,7 +32,7 @@ export function combineBitsets(
   );
 }
 
-/** Adds to a value that is a bitset, and gives how many were new. */
+/** Adds integers to a value that is held as a bitset, and returns how many were new. */
 export function addIntegers({ core, root }: Value, integers: Uint32Array): number {
   let added = 0;
   for (let start = 0; start < integers.length; start += INTEGERS_A_STAGE) {
@@ -40,7 +43,7 @@ export function addIntegers({ core, root }: Value, integers: Uint32Array): numbe
   return added;
 }
 
-/** Gives a bitmap's old bit. It passes the point of no return. */
+/** Sets or clears a bit of a bitmap, and returns the old bit. It passes the point of no return. */
 export const assignBit = (core: Core, cell: Cell, offset: number, bit: number): number =>
   core.wasm.bitsetAssign(rootOf(core, cell), offset, bit);
 
@@ -82,7 +85,10 @@ export class Bitmap extends Value {
     return this.core.wasm.bitsetHas(this.root, offset);
   }
 
-  /** Gives how many were new. It leaves the length to `extend`. */
+  /**
+   * Sets the bits at these offsets, and returns how many were new. Call `extend` too, since this leaves the length
+   * alone.
+   */
   setAll(offsets: Uint32Array): number {
     return addIntegers(this, offsets);
   }
@@ -95,12 +101,12 @@ export class Bitmap extends Value {
     return this.core.wasm.bitsetCountRange(this.root, first, last);
   }
 
-  /** The first offset from `from` on that holds `bit`, taking zeros to go on past the end, or -1. */
+  /** Returns the first offset from `from` on that holds `bit`, or -1. Bits past the end count as zeros. */
   next(from: number, bit: number): number {
     return this.core.wasm.bitsetNext(this.root, from, bit === 1);
   }
 
-  /** Calls `visit` with each stretch that is not all zeros. The bytes are good only during the call. */
+  /** Calls `visit` with each stretch of the range that is not all zeros. The bytes are valid only during the call. */
   forEachPiece(start: number, end: number, visit: (offset: number, bytes: Uint8Array) => void): void {
     const { core, root } = this;
     forEachChunk(start, end, (key, from, to) => {
@@ -116,7 +122,7 @@ export class Bitmap extends Value {
     return bytes;
   }
 
-  /** Makes room in every chunk before it changes any. */
+  /** Writes bytes all or nothing, by making room in every chunk before it changes any. */
   write(offset: number, bytes: Uint8Array): void {
     const { core, root } = this;
     forEachChunk(offset, offset + bytes.length, (key) => core.wasm.bitsetOpenChunk(root, key));
@@ -124,7 +130,9 @@ export class Bitmap extends Value {
     this.fill(offset, bytes);
   }
 
-  /** Writes a chunk at a time, so zeros never take memory. It can fail half way, so it is for drafts. */
+  /**
+   * Writes bytes a chunk at a time, so that zeros never take memory. It can fail half way, so use it only on drafts.
+   */
   fill(offset: number, bytes: Uint8Array): void {
     const { core, root } = this;
     forEachChunk(offset, offset + bytes.length, (key, from, to) => {
@@ -135,7 +143,7 @@ export class Bitmap extends Value {
     this.extend(offset + bytes.length);
   }
 
-  /** Gives a draft. */
+  /** Returns a copy, as a draft. */
   copy(): Bitmap {
     const copy = Bitmap.draft(this.core);
     combineBitsets(this.core, OR, [this], copy.root);
@@ -143,7 +151,7 @@ export class Bitmap extends Value {
     return copy;
   }
 
-  /** Gives a draft. */
+  /** Returns a draft with every bit inverted. */
   inverted(): Bitmap {
     const { core, length } = this;
     core.wasm.secure(length - core.wasm.bitsetFullBytes(this.root));

@@ -6,11 +6,13 @@ import { BATCH } from "../layout.js";
 import { readNames, sumInRuns } from "../runs.js";
 import { Value } from "./value.js";
 
-/** An element's place in its collection, good until the collection changes. */
+/**
+ * Refers to one element of a collection, until the collection changes. It is usually the address of the element's name.
+ */
 export type Handle = number;
 
 const POSITIONS = 2 ** 32;
-/** Well within what a JS Set holds. */
+/** The most elements that are picked through a JS Set, which is well within what one can hold. */
 const MOST_SAMPLED = 2 ** 23;
 
 export function checkReplySize(elements: number): void {
@@ -23,12 +25,12 @@ export abstract class Collection extends Value {
     return this.core.wasm.tableCount(this.root);
   }
 
-  /** Up to this size a scan gives everything at once, as Redis's does with its compact encodings. */
+  /** Up to this size a scan returns everything at once, as Redis's does with its compact encodings. */
   protected get scannedWhole(): number {
     return 0;
   }
 
-  /** Changes whenever the order of a scan does. It is not 0, and fits in 20 bits. */
+  /** A number that changes whenever the order of a scan does. It is not 0, and fits in 20 bits. */
   protected get orderTag(): number {
     return (this.core.wasm.tableSalt(this.root) >>> 12) | 1;
   }
@@ -41,26 +43,32 @@ export abstract class Collection extends Value {
     return readNames(this.core, handles);
   }
 
-  /** Requires: the collection is not empty. */
+  /** Returns a random element. Requires: the collection is not empty. */
   pick(): Handle {
     return this.core.wasm.tableRandom(this.root) >>> 0;
   }
 
-  /** `visit` must not change the collection. `isDone` is asked between batches. */
+  /**
+   * Visits every element, or stops once `isDone`, which is called between batches. `visit` must not change the
+   * collection.
+   */
   forEach(visit: (handle: Handle) => void, isDone?: () => boolean): void {
     let position = 0;
     do position = this.visitBatch(position, visit);
     while (position !== 0 && !isDone?.());
   }
 
-  /** Visits a small collection at once. For a large one it gives the steps, between which it must not change. */
+  /**
+   * Visits a small collection at once. For a large one it returns steps for the caller to run, between which the
+   * collection must not change.
+   */
   forEachInSteps(visit: (handle: Handle) => void): Steps | undefined {
     if (this.size > BATCH) return this.steps(visit);
     this.forEach(visit);
     return undefined;
   }
 
-  /** Gives the next position, or 0 at the end. */
+  /** Visits one batch of elements from `position` on. Returns the next position, or 0 at the end. */
   visitBatch(position: number, visit: (handle: Handle) => void): number {
     const next = this.step(position, BATCH);
     for (const handle of this.core.takeOutput()) visit(handle);
@@ -87,7 +95,10 @@ export abstract class Collection extends Value {
     return this.namesAt(this.handles());
   }
 
-  /** A cursor is the order's tag and a position in that order. Under another order the scan starts again. */
+  /**
+   * Does one call of SCAN or its like. A cursor holds `orderTag` and a position in that order. If the order has
+   * changed, the scan starts again.
+   */
   scan(cursor: number, wanted: number): { cursor: number; handles: Handle[] } {
     if (this.size <= this.scannedWhole) return { cursor: 0, handles: this.handles() };
     const tag = this.orderTag;
@@ -118,12 +129,14 @@ export abstract class Collection extends Value {
     return all;
   }
 
-  /** Outputs about `wanted` handles from a position on, and gives the next position, or 0 at the end. */
+  /**
+   * Puts about `wanted` handles, from a position on, in the core's output. Returns the next position, or 0 at the end.
+   */
   protected step(position: number, wanted: number): number {
     return this.core.wasm.tableScan(this.root, position, wanted) >>> 0;
   }
 
-  /** `lookUp` for each of `names` from `start` on. */
+  /** Returns what `lookUp` would for each of `names` from `start` on. */
   lookUpAll(names: readonly Bulk[], start: number): Handle[] {
     const { core, root } = this;
     const handles: Handle[] = [];
@@ -135,7 +148,7 @@ export abstract class Collection extends Value {
     return handles;
   }
 
-  /** 0 if the name is not in the table. */
+  /** Returns the handle of the element with this name, or 0 if there is none. */
   lookUp(name: Bulk): Handle {
     const { core } = this;
     const length = core.stage(name);

@@ -1,4 +1,4 @@
-// A hash of counts whose order nobody asks for.
+// Writes to a hash of counts, whose fields need not stay in order of arrival.
 
 import { kernelsOf } from "../analytics-kernels.js";
 import type { HashValue } from "./hash.js";
@@ -8,7 +8,10 @@ export function expectFields(hash: HashValue, count: number): HashValue {
   return hash;
 }
 
-/** Adds a safe integer to a field, new or not. False, with nothing changed, if it holds text or the sum is not safe. */
+/**
+ * Adds a safe integer to a field, which it creates if need be. Returns false, with nothing changed, if the field holds
+ * text or the sum is not safe.
+ */
 export function addToField({ core, cell }: HashValue, field: string, amount: number): boolean {
   const length = core.stage(field);
   return kernelsOf(core).hashAdd(cell, core.staged, length, amount) === 1;

@@ -25,7 +25,7 @@ export class HashValue extends Collection {
     return new HashValue(core, newDraft(core, HASH));
   }
 
-  /** Undefined while no field has a TTL. */
+  /** The fields that have a TTL, scored by their deadlines, or undefined if none has. */
   get deadlines(): SortedSetValue | undefined {
     return this.core.wasm.hashDeadlines(this.root) === 0
       ? undefined
@@ -46,7 +46,7 @@ export class HashValue extends Collection {
     return header === NUMBER_FIELD ? String(this.valueAt(handle)).length : header;
   }
 
-  /** It leaves the field's TTL alone. */
+  /** Sets a field's value, and leaves its TTL alone. */
   put(field: Bulk, value: Bulk): void {
     const { core } = this;
     const length = core.stage(field);
@@ -59,7 +59,10 @@ export class HashValue extends Collection {
     }
   }
 
-  /** Like `put`, but in place if it can be, which passes the point of no return. `handle` is the field's, or 0. */
+  /**
+   * Like `put`, but it overwrites a number in place, which passes the point of no return. `handle` is the field's, or 0
+   * if it is new.
+   */
   putCounter(field: Bulk, handle: Handle, value: number | bigint): void {
     if (typeof value === "bigint") this.put(field, String(value));
     else if (handle !== 0 && fieldHeader(this.core, handle) === NUMBER_FIELD)
@@ -67,26 +70,29 @@ export class HashValue extends Collection {
     else this.put(field, value);
   }
 
-  /** Adds to a field that holds a number, as a step that can be undone. False if it takes `put` to do that. */
+  /**
+   * Adds to a field's number in a way that can be undone. Returns false if it holds text or the sum is not safe, and
+   * the caller must then use `put`.
+   */
   increment(handle: Handle, amount: number): boolean {
     return this.core.wasm.fieldIncrement(handle, amount) === 1;
   }
 
-  /** Gives 1 if the field was there. `reschedule` comes afterwards. */
+  /** Removes a field, and returns 1 if it was there. Call `reschedule` afterwards. */
   remove(field: Bulk): number {
     const { core } = this;
     const length = core.stage(field);
     return core.wasm.hashRemove(this.root, core.staged, length);
   }
 
-  /** How many fields have a deadline before `now`. */
+  /** Counts the fields whose deadline is before `now`. */
   countDue(now: number): number {
     return this.deadlines?.countToScore(now, false) ?? 0;
   }
 
   /**
-   * Removes the field that a handle among `deadlines` names, and gives its name. That stands even if the command
-   * then fails. `reschedule` comes afterwards.
+   * Removes an expired field, given its handle in `deadlines`, and returns its name. It stays removed even if the
+   * command then fails. Call `reschedule` afterwards.
    */
   expire(deadline: Handle): Bulk {
     const field = this.core.copyName(deadline);
@@ -94,14 +100,17 @@ export class HashValue extends Collection {
     return field;
   }
 
-  /** Requires: the field exists. `reschedule` comes afterwards. */
+  /** Sets a field's deadline. Call `reschedule` afterwards. Requires: the field exists. */
   setDeadline(field: Bulk, time: number): void {
     const { core } = this;
     const length = core.stage(field);
     core.wasm.hashSetDeadline(this.cell, core.staged, length, time);
   }
 
-  /** Gives a draft, with the fields at `handles` or else all, unless their deadline is before `now`. */
+  /**
+   * Returns a draft with the fields at `handles`, or with all the fields. Those whose deadline is before `now` are left
+   * out.
+   */
   copy(now = -Infinity, handles?: readonly Handle[]): HashValue {
     const { deadlines } = this;
     const copy = HashValue.draft(this.core);
@@ -117,12 +126,14 @@ export class HashValue extends Collection {
     return copy;
   }
 
-  /** Tells the sweep of the earliest deadline. Requires: any write to the deadlines has committed. */
+  /**
+   * Queues the hash for the expiry sweep at its earliest deadline. Requires: any write to the deadlines has committed.
+   */
   reschedule(): void {
     this.core.wasm.hashSchedule(this.cell);
   }
 
-  /** The fields, each followed by its value if `withValues`. */
+  /** Returns the fields' names, each followed by its value if `withValues`. */
   entries(handles: readonly Handle[], withValues: boolean): Bulk[] {
     const entries: Bulk[] = [];
     for (const handle of handles) {

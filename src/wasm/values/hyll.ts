@@ -64,7 +64,7 @@ export function encodeDense(registers: Uint8Array, cachedCount: bigint): Uint8Ar
   return bytes;
 }
 
-/** Undefined where Redis would have turned to the dense form. */
+/** Encodes registers in the sparse form, or returns undefined if Redis would have changed to the dense one. */
 export function encodeSparse(registers: Uint8Array, cachedCount: bigint): Uint8Array | undefined {
   const runs: number[] = [];
   for (let index = 0; index < REGISTER_COUNT; ) {
@@ -84,7 +84,7 @@ export function encodeSparse(registers: Uint8Array, cachedCount: bigint): Uint8A
   return bytes;
 }
 
-/** Fills `registers`, which start at zero. False if the runs do not cover them exactly. */
+/** Decodes into `registers`, which must start as zeros. Returns false if the sparse runs do not cover them exactly. */
 export function decode(bytes: Uint8Array, registers: Uint8Array): boolean {
   let index = 0;
   if (isDense(bytes)) {

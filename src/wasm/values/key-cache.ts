@@ -1,14 +1,14 @@
 import type { Cell } from "../records.js";
 
 const CAPACITY = 512;
-/** How many lookups go straight to the core once the cache has filled up with too few hits. */
+/** The cache is bypassed for this many lookups when it has filled up with too few hits. */
 const LOOKUPS_A_REST = 64 * CAPACITY;
 const MARK_COUNT = 4 * CAPACITY;
 
 const markOf = (cell: Cell): number => (cell >>> 4) % MARK_COUNT;
 
 class Entry {
-  /** The one that was asked for next, the last time. */
+  /** The key that was looked up after this one last time, which is the guess for the next time. */
   follower: Entry = this;
 
   constructor(
@@ -18,27 +18,30 @@ class Entry {
 }
 
 /**
- * The cells of recently used keys. Programs mostly hit a few keys in turn, and V8 has hashed those strings already, so a
- * Map beats copying and hashing them again. The turn is mostly the same too, and a right guess spares even the Map. Over
- * many keys all this only costs, and so it rests.
+ * Remembers the cells of recently used keys. Programs mostly use a few keys over and over, and V8 has hashed those
+ * strings already, so a Map beats copying them into the core and hashing them again.
  */
 export class KeyCache {
   private readonly entries = new Map<string, Entry>();
   private last = new Entry("", 0);
-  /** By `markOf`: 1 if such a cell may be in the cache. */
+  /** A filter indexed by `markOf`. It has 1 wherever a cached cell falls, so 0 proves that a cell is not cached. */
   private readonly marks = new Uint8Array(MARK_COUNT);
-  /** It stops at CAPACITY. */
+  /** The hits since the cache last filled up, counted up to CAPACITY. */
   private hits = 0;
   private restLeft = 0;
-  /** Rises whenever a cell may have gone or moved. */
+  /**
+   * Rises whenever a cell may have been freed or moved. Whoever keeps cells compares it to know that they are still
+   * valid.
+   */
   epoch = 0;
   private expectedKey = "";
   private expectedCell: Cell = 0;
 
-  /** 0 if the cache does not know. */
+  /** Returns the key's cell, or 0 if it is not cached. */
   get(key: string): Cell {
     if (this.expectedCell !== 0 && key === this.expectedKey) return this.expectedCell;
     if (this.restLeft > 0) return 0;
+    // Keys mostly come in the same order as before, and a right guess spares even the Map.
     const { last } = this;
     let entry: Entry | undefined = last.follower;
     if (entry.key !== key) {
@@ -51,7 +54,7 @@ export class KeyCache {
     return entry.cell;
   }
 
-  /** Takes a key that is about to be asked for, with its cell or 0, even while it rests. */
+  /** Remembers one key that is about to be looked up, with its cell or 0, apart from all the others. */
   expect(key: string, cell: Cell): void {
     this.expectedKey = key;
     this.expectedCell = cell;
@@ -64,13 +67,17 @@ export class KeyCache {
       this.entries.set(key, new Entry(key, cell));
       this.marks[markOf(cell)] = 1;
     } else {
+      // Over many keys the cache only costs time, so bypass it for a while if hits were rare.
       if (this.hits < CAPACITY) this.restLeft = LOOKUPS_A_REST;
       this.hits = 0;
       this.clear();
     }
   }
 
-  /** Several strings can spell one key, so it drops everything. */
+  /**
+   * Call this before a cell is freed. If it may be cached, the whole cache is cleared, since several strings can spell
+   * one key.
+   */
   forget(cell: Cell): void {
     if (this.marks[markOf(cell)]) this.clear();
     else this.startEpoch();

@@ -10,10 +10,10 @@ import { KeyCache } from "./key-cache.js";
 const DEADLINES_SAMPLED = 256;
 /** A longer key is not worth keeping alive in the cache. */
 const LONGEST_CACHED_KEY = 256;
-/** How many deadlines that were put off one look at the queue may move to their true place. */
+/** The most postponed deadlines that one call of `due` sorts into their real places before it gives up. */
 const PATIENCE = 1024;
 
-/** A table of keys as it stands in linear memory, with no clock of its own. SWAPDB exchanges two of them. */
+/** One database's keys as they stand in linear memory, expired or not. SWAPDB exchanges two of these. */
 export class Keyspace extends Collection {
   private readonly table: Address;
   private readonly keyQueue: Address;
@@ -43,7 +43,7 @@ export class Keyspace extends Collection {
     return this.core.view.getUint32(this.partQueue + QUEUE_COUNT, true);
   }
 
-  /** Estimated from a sample. Requires: a key has a deadline. */
+  /** Estimates the mean deadline from a sample. Requires: some key has a deadline. */
   meanDeadline(): number {
     let total = 0;
     for (let draw = 0; draw < DEADLINES_SAMPLED; draw++)
@@ -56,7 +56,7 @@ export class Keyspace extends Collection {
     return cell !== 0 ? cell : this.search(key);
   }
 
-  /** Gives a cell with no value, and `room` bytes for a short string, or 0 if the key is there already. */
+  /** Adds a key with no value and `room` bytes for a short string. Returns its cell, or 0 if it is there already. */
   add(key: Bulk, room: number): Cell {
     const { core } = this;
     const length = core.stage(key);
@@ -67,13 +67,16 @@ export class Keyspace extends Collection {
     this.core.wasm.cellSetEmpty(cell, encoding);
   }
 
-  /** As the running command's own step, which commits and passes the point of no return. */
+  /** Deletes a key for the running command, which commits and passes the point of no return. */
   delete(cell: Cell, inSteps: boolean): void {
     this.cache.forget(cell);
     this.core.wasm.keyDelete(cell, inSteps);
   }
 
-  /** Beside the running command. Requires: that has not changed the key. */
+  /**
+   * Removes an expired or evicted key, whatever becomes of the running command. Requires: that command has not changed
+   * the key.
+   */
   drop(cell: Cell): void {
     this.cache.forget(cell);
     this.core.wasm.keyDrop(cell, true);
@@ -84,7 +87,7 @@ export class Keyspace extends Collection {
     this.core.wasm.keyspaceClear(this.id, inSteps);
   }
 
-  /** For when cells may have gone or moved unseen. */
+  /** Clears the key cache. Call it when the core may have freed or moved cells, as in a rollback. */
   forgetCells(): void {
     this.cache.clear();
   }
@@ -100,7 +103,9 @@ export class Keyspace extends Collection {
     else this.core.wasm.keySetExactDeadline(cell, time);
   }
 
-  /** Quicker than `setDeadline`, and it passes the point of no return. Requires: the key has a deadline. */
+  /**
+   * Replaces a deadline more quickly than `setDeadline`, but passes the point of no return. Requires: the key has one.
+   */
   renewDeadline(cell: Cell, time: number): void {
     this.core.wasm.keyRenewDeadline(cell, time);
   }
@@ -109,12 +114,12 @@ export class Keyspace extends Collection {
     this.core.wasm.keyClearDeadline(cell);
   }
 
-  /** Makes sure that a value whose parts have deadlines can be booked under this key with no more memory. */
+  /** Makes sure that queueing this key for the expiry of its value's parts will need no memory. */
   reserveBooking(cell: Cell): void {
     this.core.wasm.queueReserve(cell);
   }
 
-  /** Requires: the key has a deadline. */
+  /** Returns whether the key's deadline is before `now`. Requires: it has one. */
   isDue(cell: Cell, now: number): boolean {
     const { core } = this;
     return (
@@ -122,7 +127,10 @@ export class Keyspace extends Collection {
     );
   }
 
-  /** Whether `due` may give something, now or once it has been asked often enough. */
+  /**
+   * Returns false if nothing in the queue is due. If it returns true, `due` may find something, perhaps only after
+   * several calls.
+   */
   mayHaveDue(ofParts: boolean, now: number): boolean {
     const { view } = this.core;
     const queue = ofParts ? this.partQueue : this.keyQueue;
@@ -131,17 +139,20 @@ export class Keyspace extends Collection {
     );
   }
 
-  /** The key, or the value with parts that expire, whose deadline is earliest and before `now`. It may give up. */
+  /**
+   * Returns the key with the earliest deadline before `now`, or with `ofParts` the key with the earliest part. Returns
+   * 0 if there is none, or if it gave up.
+   */
   due(ofParts: boolean, now: number): Cell {
     return this.core.wasm.queueDue(this.id, ofParts, now, PATIENCE) >>> 0;
   }
 
-  /** Some key that has not expired by `now`, or 0. It may look at every key, and changes none. */
+  /** Returns some key that has not expired by `now`, or 0. It may look at every key, and changes none. */
   findLiving(now: number): Cell {
     return this.core.wasm.keyFindLiving(this.id, now) >>> 0;
   }
 
-  /** Requires: there is such a key. */
+  /** Returns a random key, among those with a deadline if `onlyVolatile`. Requires: there is such a key. */
   sample(onlyVolatile: boolean): Cell {
     const { wasm } = this.core;
     return onlyVolatile ? wasm.queueRandom(this.id) >>> 0 : cellOfName(wasm.tableSample(this.table) >>> 0);

@@ -24,7 +24,7 @@ export class ListValue extends Value {
     return this.core.readName(this.core.wasm.listAt(this.root, index) >>> 0);
   }
 
-  /** `count` items from `start` on. Requires: they exist. */
+  /** Returns `count` items from `start` on. Requires: they exist. */
   slice(start: number, count: number): Bulk[] {
     checkReplySize(count);
     const items: Bulk[] = [];
@@ -38,7 +38,7 @@ export class ListValue extends Value {
     core.wasm.listPush(this.root, atFront, core.staged, length);
   }
 
-  /** Up to `most` items, in the order in which they come off. */
+  /** Removes up to `most` items from one end, and returns them in the order in which they came off. */
   pop(atFront: boolean, most: number): Bulk[] {
     const { size } = this;
     const count = Math.min(most, size);
@@ -51,21 +51,21 @@ export class ListValue extends Value {
     this.core.wasm.listTrim(this.root, front, back);
   }
 
-  /** It passes the point of no return. */
+  /** Inserts an item before `index`, which passes the point of no return. */
   insert(index: number, item: Bulk): void {
     const { core } = this;
     const length = core.stage(item);
     core.wasm.listInsert(this.root, index, core.staged, length);
   }
 
-  /** It passes the point of no return. */
+  /** Replaces the item at `index`, which passes the point of no return. */
   replace(index: number, item: Bulk): void {
     const { core } = this;
     const length = core.stage(item);
     core.wasm.listReplace(this.root, index, core.staged, length);
   }
 
-  /** The indexes of up to `most` matches among the `span` items at one end, after skipping `skip` of them. */
+  /** Searches the `span` items at one end, skips `skip` matches, and returns the indexes of up to `most` more. */
   find(item: Bulk, fromBack: boolean, span: number, skip: number, most: number): number[] {
     const { core, root, size } = this;
     const length = core.stage(item);

@@ -13,14 +13,16 @@ const ALL = Number.MAX_SAFE_INTEGER;
 
 const draftSet = (core: Core, encoding: number): SetValue => new SetValue(core, newDraft(core, encoding));
 
-/** The sets that matter, in the order that costs least. None if the result must be empty. */
+/**
+ * Returns the sets that affect the result, in the cheapest order to combine them, or none if the result must be empty.
+ */
 function arrange(operator: SetOperator, operands: Operands): SetValue[] {
   const sets = operands.filter((set) => set !== undefined);
   if (operator === AND) return sets.length < operands.length ? [] : sets.sort((a, b) => a.size - b.size);
   return operator === DIFF && !operands[0] ? [] : sets;
 }
 
-/** Narrows the first set by each of the others in turn. */
+/** Returns a draft of the first set's members that all the others have (`keepShared`), or that none of them has. */
 function narrow(core: Core, [first, ...others]: SetValue[], keepShared: boolean): SetValue {
   let result = draftSet(core, first.encoding);
   core.wasm.setFilter(result.cell, first.cell, others[0]?.cell ?? 0, keepShared, ALL);
@@ -44,7 +46,7 @@ export function absorb({ core, cell }: SetValue, source: Collection): void {
   core.wasm.setFilter(cell, source.cell, 0, false, ALL);
 }
 
-/** Gives a draft. */
+/** Returns the union, intersection or difference of sets, as a draft. */
 export function combineSets(core: Core, operator: SetOperator, operands: Operands): SetValue {
   const sets = arrange(operator, operands);
   if (sets.every((set) => set.isIntegers)) {
@@ -58,7 +60,10 @@ export function combineSets(core: Core, operator: SetOperator, operands: Operand
   return union;
 }
 
-/** The size of the result, or `limit` if that is less. The last step builds nothing. */
+/**
+ * Returns the size of the result, or `limit` if that is less. The last set is only counted against, so the whole result
+ * is never built.
+ */
 export function countSets(core: Core, operator: SetOperator, operands: Operands, limit: number): number {
   const sets = arrange(operator, operands);
   if (sets.length <= 1) return Math.min(sets[0]?.size ?? 0, limit);

@@ -11,14 +11,17 @@ const INTEGER_ORDER_TAG = 2;
 
 const isUint32 = (member: Bulk): member is number => typeof member === "number" && member >>> 0 === member;
 
-/** A guess is enough: an integer set turns itself into a table when a member does not fit. */
+/**
+ * Guesses a new set's encoding from its first member. A wrong guess is safe, since an integer set converts itself when
+ * a member does not fit.
+ */
 export function encodingFor(firstMember: Bulk): number {
   if (typeof firstMember === "number") return INTEGER_SET;
   const firstByte = typeof firstMember === "string" ? firstMember.charCodeAt(0) : firstMember[0];
   return firstByte >= 0x30 && firstByte <= 0x39 && firstMember.length <= 10 ? INTEGER_SET : TABLE_SET;
 }
 
-/** In an integer set, a member is its own handle. */
+/** A set. When it is held as integers, a member's handle is the integer itself. */
 export class SetValue extends Collection {
   static at(core: Core, cell: Cell): SetValue {
     const handle = takeSpare(core, TABLE_SET, SetValue);
@@ -42,7 +45,7 @@ export class SetValue extends Collection {
     return this.isIntegers ? INTEGER_ORDER_TAG : super.orderTag;
   }
 
-  /** Gives 1 if the member is new. */
+  /** Adds a member, and returns 1 if it is new. */
   add(member: Bulk): number {
     const { core } = this;
     if (isUint32(member)) return core.wasm.setAddInteger(this.cell, member);
@@ -57,7 +60,7 @@ export class SetValue extends Collection {
     return sumInRuns(core, members, start, addRun, (member) => this.add(member));
   }
 
-  /** Gives how many were new. */
+  /** Adds integers, and returns how many were new. */
   addIntegers(members: Uint32Array): number {
     if (this.isIntegers) return addIntegers(this, members);
     return members.reduce((added, member) => added + this.add(member), 0);
@@ -70,7 +73,7 @@ export class SetValue extends Collection {
     return core.wasm.setHas(this.cell, core.staged, length) === 1;
   }
 
-  /** Gives 1 if the member was there. */
+  /** Removes a member, and returns 1 if it was there. */
   remove(member: Bulk): number {
     const { core } = this;
     const length = core.stage(member);

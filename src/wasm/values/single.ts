@@ -4,10 +4,10 @@ import type { Core } from "../core.js";
 import { CHUNKED_STRING, INTEGER_STRING, STAGE_BYTES } from "../layout.js";
 import { type Cell, encodingOf, rootOf } from "../records.js";
 
-/** Any text this long fits in a stage. */
+/** Any text of up to this many UTF-16 units fits in a stage. */
 const LONGEST_NAME = Math.floor(STAGE_BYTES / 3);
 
-/** Fields' names as `SingleKeys.count` takes them. */
+/** Packs fields' names for `SingleKeys.count`: each is a u32 length and then its bytes. */
 export function packedNames(names: readonly string[]): Uint8Array {
   const parts = names.map(toBytes);
   const packed = new Uint8Array(parts.reduce((length, part) => length + 4 + part.length, 0));
@@ -21,7 +21,9 @@ export function packedNames(names: readonly string[]): Uint8Array {
   return packed;
 }
 
-/** The keys that one event goes to. Those for a name or an item that it lacks are 0. */
+/**
+ * The cells of the keys that one event is written to. If the event has no name or no item, the keys for those are 0.
+ */
 export class SingleKeys {
   ids: Cell = 0;
   nextOffset: Cell = 0;
@@ -32,7 +34,10 @@ export class SingleKeys {
   eventItems: Cell = 0;
   counters: Cell = 0;
 
-  /** Whether `record` can take these names, and the strings as they are held. Requires: the keys' types are right. */
+  /**
+   * Returns whether `record` can be used: the names fit in a stage, and the strings have the encodings that it expects.
+   * Requires: the keys' types are right.
+   */
   fit(core: Core, user: string, item: string): boolean {
     return (
       Math.max(user.length, item.length) <= LONGEST_NAME &&
@@ -42,14 +47,17 @@ export class SingleKeys {
     );
   }
 
-  /** Adds 1 to each of these counters. False, with nothing changed, if one is missing or holds no count. */
+  /** Adds 1 to each of these counters. Returns false, with nothing changed, if one is missing or holds no count. */
   count(core: Core, names: Uint8Array): boolean {
     if (names.length > STAGE_BYTES) return false;
     core.bytes.set(names, core.firstStage);
     return kernelsOf(core).countSingle(rootOf(core, this.counters), names.length) === 1;
   }
 
-  /** Gives the user's offset, or -1 if that or the item's count is not a u32. It may pass the point of no return. */
+  /**
+   * Records the event. Returns the user's bit offset, or -1 if that or the item's count is not a u32. It may pass the
+   * point of no return.
+   */
   record(core: Core, user: string, item: string, time: number): number {
     const { ids, nextOffset, anyUsers, eventUsers, online, items, eventItems } = this;
     const userLength = core.stage(user);

@@ -10,7 +10,10 @@ import { newDraft, takeSpare, Value } from "./value.js";
 /** Redis marks a cached count stale with its top bit, so a stale one reads as negative. */
 const STALE = -(2n ** 63n);
 
-/** Redis's estimate of a sketch whose registers are all full overflows to this. */
+/**
+ * Converts an estimate to a reply. When all the registers are full, Redis's estimate overflows to the lowest int64, and
+ * so does this.
+ */
 const toCount = (estimate: number): number | bigint =>
   estimate <= Number.MAX_SAFE_INTEGER ? estimate : estimate < 2 ** 63 ? BigInt(estimate) : STALE;
 
@@ -33,7 +36,7 @@ export function countUnion(core: Core, sketches: readonly Sketch[]): number | bi
   return toCount(core.wasm.unionEstimate());
 }
 
-/** A HyperLogLog: a string to the user, registers to us. */
+/** A HyperLogLog. Users see a string in Redis's format, but it is held as registers. */
 export class Sketch extends Value {
   static at(core: Core, cell: Cell): Sketch {
     const handle = takeSpare(core, SKETCH_STRING, Sketch);
@@ -41,7 +44,7 @@ export class Sketch extends Value {
     return handle;
   }
 
-  /** Gives a draft. The header has been checked. */
+  /** Reads Redis's bytes into a draft. Requires: their header has been checked. */
   static decode(core: Core, bytes: Uint8Array): Sketch {
     core.wasm.unionClear();
     if (!hyll.decode(bytes, core.window(core.union, REGISTER_COUNT))) {
@@ -50,7 +53,7 @@ export class Sketch extends Value {
     return Sketch.fromUnion(core, hyll.isDense(bytes), hyll.cachedCountOf(bytes));
   }
 
-  /** Gives a draft, whose cached count is that of `replaced`, marked stale. */
+  /** Returns the union of sketches as a draft. Its cached count is that of `replaced`, marked stale. */
   static merge(core: Core, sketches: readonly Sketch[], replaced: Sketch | undefined): Sketch {
     const isDense = sketches.some((sketch) => sketch.isDenseInRedis());
     loadUnion(core, sketches);
@@ -65,7 +68,7 @@ export class Sketch extends Value {
     return sketch;
   }
 
-  /** Negative when stale. */
+  /** The count from the last PFCOUNT. It is negative if a register has changed since. */
   get cachedCount(): bigint {
     return this.core.wasm.sketchCachedCount(this.root);
   }
@@ -105,7 +108,7 @@ export class Sketch extends Value {
 
   private addMany(elements: readonly Bulk[], start: number): number {
     const { core, root } = this;
-    // Registers keep no journal, so everything that can fail comes first.
+    // Raising a register cannot be undone, so everything that can fail comes first.
     core.wasm.sketchReserve(root, elements.length - start);
     core.prepareToStage(elements);
     const addRun = (count: number): number => core.wasm.sketchAddRun(root, count);

@@ -6,7 +6,7 @@ import { readNames } from "../runs.js";
 import { Collection, checkReplySize, type Handle } from "./collection.js";
 import { newDraft, takeSpare } from "./value.js";
 
-/** Ranks and ranges see a changed score twice until the write commits. */
+/** A sorted set. Until a write commits, ranks and ranges see a member whose score it changed under both scores. */
 export class SortedSetValue extends Collection {
   static at(core: Core, cell: Cell): SortedSetValue {
     const handle = takeSpare(core, SORTED_SET, SortedSetValue);
@@ -22,7 +22,7 @@ export class SortedSetValue extends Collection {
     return 128;
   }
 
-  /** Infinity if the set is empty. */
+  /** The lowest score, or Infinity if the set is empty. */
   get lowestScore(): number {
     return this.core.wasm.sortedSetLowest(this.root);
   }
@@ -41,7 +41,10 @@ export class SortedSetValue extends Collection {
     return handle === 0 ? undefined : this.core.wasm.sortedSetRank(this.root, handle);
   }
 
-  /** With `keepsOld`, a member that is there already stays as it is, and this gives its handle. Otherwise it gives 0. */
+  /**
+   * Adds a member or changes its score, and returns 0. With `keepsOld`, a member that is there already is left
+   * unchanged, and its handle is returned.
+   */
   put(member: Bulk, score: number, keepsOld = false): Handle {
     const { core } = this;
     const length = core.stage(member);
@@ -53,7 +56,7 @@ export class SortedSetValue extends Collection {
     this.core.wasm.sortedSetRescore(this.cell, handle, score);
   }
 
-  /** Gives 1 if the member was there. */
+  /** Removes a member, and returns 1 if it was there. */
   remove(member: Bulk): number {
     const { core } = this;
     const length = core.stage(member);
@@ -64,19 +67,21 @@ export class SortedSetValue extends Collection {
     this.core.wasm.sortedSetRemoveRange(this.root, rank, count);
   }
 
-  /** How many members score below `score`, or no more than it if `inclusive`. */
+  /** Counts the members that score below `score`, or no more than it if `inclusive`. */
   countToScore(score: number, inclusive: boolean): number {
     return this.core.wasm.sortedSetCountToScore(this.root, score, inclusive);
   }
 
-  /** The same by bytes, for sets whose scores are all equal. */
+  /**
+   * Counts the members that sort before `bound`, or equal it if `inclusive`. It is for sets whose scores are all equal.
+   */
   countToBytes(bound: Bulk, inclusive: boolean): number {
     const { core } = this;
     const length = core.stage(bound);
     return core.wasm.sortedSetCountToBytes(this.root, core.staged, length, inclusive);
   }
 
-  /** `count` members from `rank` on. Requires: they exist. */
+  /** Returns `count` members from `rank` on. Requires: they exist. */
   range(rank: number, count: number): Handle[] {
     if (count === 0) return [];
     if (count <= BATCH) {
@@ -95,14 +100,14 @@ export class SortedSetValue extends Collection {
     }
   }
 
-  /** In order: a position is a rank. */
+  /** Visits members in order of score, so a position here is a rank. */
   override visitBatch(rank: number, visit: (handle: Handle) => void): number {
     const left = this.size - rank;
     for (const handle of this.range(rank, Math.min(BATCH, left))) visit(handle);
     return left > BATCH ? rank + BATCH : 0;
   }
 
-  /** The members, each followed by its score if `withScores`. */
+  /** Returns the members, each followed by its score if `withScores`. */
   entries(handles: readonly Handle[], withScores: boolean): Bulk[] {
     const { core } = this;
     const entries = readNames(core, handles, withScores ? 2 : 1);

@@ -1,11 +1,12 @@
-// A stream's entries, in blocks that hold the items of Redis's own nodes and end where those do. So a block is saved
-// by copying it, and approximate trimming keeps what Redis keeps.
+// A stream's entries are kept in blocks. A block holds the same listpack items as one of Redis's stream nodes, and ends
+// where that would. So a block is saved by copying it, and approximate trimming keeps what Redis keeps.
 //
 //   block   [LIVE][DEAD][USED][ROOM]  count, names..., 0,  entry, entry, ...
 //   entry   flags, time, sequence, values..., items                   if it has the block's names
 //           flags, time, sequence, count, (name, value)..., items     if not
 //
-// An entry's time and sequence are relative to the block's key. A deleted one is only flagged, until its block goes.
+// An entry's time and sequence are relative to the block's key, and `items` counts the items before it. A deleted entry
+// is only flagged, until its whole block is removed.
 
 import { type Bulk, MAX_UTF8_BYTES_A_UNIT, toBytes } from "../../bytes.js";
 import type { Int64 } from "../../numbers/int64.js";
@@ -28,6 +29,7 @@ import {
 } from "./stream-id.js";
 import { ItemReader, MOST_ITEM_BYTES, type Sized, writeInteger, writeText } from "./stream-items.js";
 
+// A block's fields: its counts of live and deleted entries, the bytes of items used and allocated, and the items.
 export const LIVE = 0;
 export const DEAD = 1;
 const USED = 2;
@@ -43,24 +45,27 @@ const LARGEST_BLOCK = 2 ** 29;
 const USUAL_BLOCK = 4085;
 /** The header and the end mark of a listpack, which Redis counts in a node's size. */
 const LISTPACK_BYTES = 7;
-/** An entry's and a block's items that are neither names nor values. */
+/** The most items that adding an entry writes besides names and values, those that start a block included. */
 const OWN_ITEMS = 7;
-/** A block starts with no more room than this beyond what it may hold. */
+/** A new block is given at most this much room beyond USUAL_BLOCK, unless its first entry needs more. */
 const SPARE_BYTES = 16 * MOST_ITEM_BYTES;
 const LONGEST_NUMBER = 25;
 
 export interface Entry {
   readonly id: Id;
   readonly block: Knot;
-  /** The address of its flags. */
+  /** The address of the entry's flags. */
   readonly at: number;
 }
 
-/** A block's key is always an ID, so this need not read its length. */
+/**
+ * Returns the address of a block's field. It is quicker than `addressOf`, since a block's key always has an ID's
+ * length.
+ */
 const fieldAt = (block: Knot, field: number): Address =>
   block + KNOT_NAME + 1 + ID_BYTES + field * FIELD_BYTES;
 
-/** A block's own fields all fit in their low halves. */
+/** Reads a block's field. It is quicker than `StreamValue.count`, since these fields all fit in their low 32 bits. */
 const countOf = ({ core }: StreamValue, block: Knot, field: number): number =>
   core.view.getInt32(fieldAt(block, field) + 4);
 
@@ -68,7 +73,7 @@ export function itemsOf(stream: StreamValue, block: Knot): Uint8Array {
   return stream.core.window(fieldAt(block, ITEMS), countOf(stream, block, USED));
 }
 
-/** Adds the last block. Requires: `bytes` is enough for all that will be written there. */
+/** Adds an empty block at the end, with room for `bytes` of items. */
 function addBlock(stream: StreamValue, id: Id, bytes: number): Knot {
   const { root } = stream;
   const fields = Math.ceil(bytes / FIELD_BYTES);
@@ -79,7 +84,7 @@ function addBlock(stream: StreamValue, id: Id, bytes: number): Knot {
 }
 
 function resizeLast(stream: StreamValue, old: Knot, bytes: number): Knot {
-  // A draft's record is freed as soon as it is removed.
+  // Copy the block out first, since a draft's record is freed as soon as it is removed.
   const copy = stream.core.bytes.slice(fieldAt(old, 0), fieldAt(old, ITEMS) + countOf(stream, old, USED));
   const id = stream.idOf(old);
   stream.remove(old);
@@ -90,7 +95,7 @@ function resizeLast(stream: StreamValue, old: Knot, bytes: number): Knot {
   return block;
 }
 
-/** Adds the last block, from items that have been checked. */
+/** Adds a block at the end, and fills it with items. Requires: they have been checked. */
 export function loadBlock(stream: StreamValue, id: Id, items: Uint8Array, live: number, dead: number): void {
   const block = addBlock(stream, id, items.length);
   stream.core.bytes.set(items, fieldAt(block, ITEMS));
@@ -100,7 +105,10 @@ export function loadBlock(stream: StreamValue, id: Id, items: Uint8Array, live: 
   stream.raise(stream.root, LENGTH, live);
 }
 
-/** A trim can leave a block with only deleted entries. A saved stream has none, but Redis's COPY keeps them. */
+/**
+ * Copies the blocks that a trim left with only deleted entries. A saved stream leaves them out, but Redis's COPY keeps
+ * them.
+ */
 export function copyEmptyBlocks(source: StreamValue, target: StreamValue): void {
   for (const block of source.each(source.root + BLOCKS)) {
     if (countOf(source, block, LIVE) === 0)
@@ -139,7 +147,10 @@ function blockFor(stream: StreamValue, last: Knot, id: Id, joinsLast: boolean, n
   return addBlock(stream, id, Math.max(needed, Math.min(used + needed, USUAL_BLOCK + SPARE_BYTES)));
 }
 
-/** The bytes of an entry's names and values or, where the difference cannot end the last block, a bound on them. */
+/**
+ * Returns the bytes in an entry's names and values. For a small entry that surely fits in `bytesLeft`, it returns a
+ * cheaper upper bound.
+ */
 function sizeOf(args: readonly Bulk[], first: number, bytesLeft: number): number {
   let size = 0;
   for (let at = first; at < args.length; at++) {
@@ -152,8 +163,8 @@ function sizeOf(args: readonly Bulk[], first: number, bytesLeft: number): number
 }
 
 /**
- * Adds an entry whose names and values are the arguments from `first` on. With `isFinal` it passes the point of no return.
- * Requires: `id` is above the last.
+ * Adds an entry whose names and values are the arguments from `first` on. Pass `isFinal` if the command does nothing
+ * more that can fail: it then skips the journal. Requires: `id` is above the stream's last ID.
  */
 export function append(
   stream: StreamValue,
@@ -187,7 +198,7 @@ export function append(
   countEntry(core.view, own, block, id, end - start);
 }
 
-/** Gives where the entry ends. */
+/** Writes an entry's items at `start`, and returns the address after them. */
 function writeEntry(
   view: DataView,
   start: Address,
@@ -208,7 +219,10 @@ function writeEntry(
   return writeInteger(view, at, hasBlocksNames ? count + 3 : 2 * count + 4);
 }
 
-/** It leaves no entry in the journal. `own` is the address of the root's fields. */
+/**
+ * Updates the stream's last ID and the counts for a new entry, without the journal. `own` is the address of the root's
+ * fields.
+ */
 function countEntry(view: DataView, own: Address, block: Knot, id: Id, used: number): void {
   writeUint64(view, own, id[0]);
   writeUint64(view, own + FIELD_BYTES, id[1]);
@@ -227,7 +241,10 @@ export const offsetId = (base: Id, time: Int64, sequence: Int64): Id => [
   unsigned(sum(base[1], sequence)),
 ];
 
-/** Passes over the entries before a relative time, with no ID made for them, up to one that has names of its own. */
+/**
+ * Skips the entries before `lowTime`, which is relative to the block's key, without making IDs for them. It stops early
+ * at an entry with names of its own.
+ */
 function passEarlier(items: ItemReader, end: Address, count: number, lowTime: Int64): void {
   let { at } = items;
   while (at < end && (items.integer() as number) & HAS_BLOCKS_NAMES) {
@@ -239,7 +256,9 @@ function passEarlier(items: ItemReader, end: Address, count: number, lowTime: In
   items.at = at;
 }
 
-/** Adds to `found` the block's entries from `low` to `high`, until it has `most`. Gives the last ID that it made. */
+/**
+ * Adds the block's entries from `low` to `high` to `found`, until that has `most`. Returns the last ID that it read.
+ */
 export function collect(
   stream: StreamValue,
   block: Knot,
@@ -269,7 +288,7 @@ export function collect(
   return id;
 }
 
-/** Up to `most` entries from `low` to `high`, both included, starting at either end. */
+/** Returns up to `most` entries from `low` to `high`, both included, starting at either end. */
 export function range(stream: StreamValue, low: Id, high: Id, most: number, isReversed = false): Entry[] {
   const section = stream.root + BLOCKS;
   const found: Entry[] = [];
@@ -312,7 +331,7 @@ export function readEntries(stream: StreamValue, entries: readonly Entry[]): Ent
       items.at = fieldAt(block, ITEMS);
       names = [];
       for (let left = items.integer() as number; left > 0; left--) names.push(items.text());
-      // Bytes are read again for each entry, since a caller may change them.
+      // Names that are byte arrays are read again for each entry, since a caller may change the arrays.
       namesBlock = names.every((name) => typeof name === "string") ? block : 0;
     }
     items.at = at;
@@ -336,7 +355,7 @@ export function removeBlock(stream: StreamValue, block: Knot): void {
   stream.remove(block);
 }
 
-/** Flags an entry, and tells whether that emptied its block. */
+/** Marks an entry as deleted, and returns whether its block now has no live entry. */
 export function removeEntry(stream: StreamValue, { block, at }: Entry): boolean {
   stream.keep(at);
   stream.core.bytes[at] |= IS_DELETED;

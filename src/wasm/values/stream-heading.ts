@@ -1,4 +1,5 @@
-// A block of a stream's entries begins with a list of names, which entries that have the same names leave out.
+// A block of a stream's entries begins with a heading: a list of field names. Entries with the same names leave them
+// out.
 
 import type { Bulk } from "../../bytes.js";
 import type { Address } from "../exports.js";
@@ -6,10 +7,10 @@ import { writeInteger, writeText } from "./stream-items.js";
 
 const LONGEST_KEPT = 4096;
 
-/** How a block with certain names begins. */
+/** The heading for one list of names, encoded as it is in a block. */
 class Heading {
   readonly bytes: Uint8Array;
-  /** The same bytes. The last word overlaps the one before. */
+  /** The same bytes as 32-bit words, to compare quickly. The last word may overlap the one before. */
   private readonly words: number[] = [];
 
   constructor(
@@ -24,7 +25,7 @@ class Heading {
     for (let at = 0; at < end; at += 4) this.words.push(view.getInt32(Math.min(at, end - 4), true));
   }
 
-  /** Whether the entry from `first` on has the same names. */
+  /** Returns whether the entry whose names and values start at `args[first]` has these names. */
   fits(args: readonly Bulk[], first: number): boolean {
     const { names } = this;
     if (first + 2 * names.length !== args.length) return false;
@@ -32,7 +33,10 @@ class Heading {
     return true;
   }
 
-  /** Requires: there is room for the bytes from `start` on. */
+  /**
+   * Returns whether the block whose items begin at `start` has this heading. Requires: that many bytes can be read
+   * there.
+   */
   isAt(view: DataView, start: Address): boolean {
     const { words } = this;
     const last = words.length - 1;
@@ -41,15 +45,15 @@ class Heading {
   }
 }
 
-/** The last short one that was made, as entries mostly repeat their names. */
+/** The last short heading that was made. It is kept because entries mostly repeat their names. */
 let known: Heading | undefined;
 
-/** `most` is a bound on its bytes. */
+/** Returns the heading for the entry that starts at `args[first]`. `most` is an upper bound on its size in bytes. */
 export function headingOf(args: readonly Bulk[], first: number, most: number): Heading {
   if (known?.fits(args, first)) return known;
   const names = args.filter((_, at) => at >= first && (at - first) % 2 === 0);
   const heading = new Heading(names, most);
-  // A caller may change bytes afterwards.
+  // Keep it only if no name is a byte array, which the caller might change afterwards.
   if (heading.bytes.length < LONGEST_KEPT && names.every((name) => typeof name !== "object")) known = heading;
   return heading;
 }

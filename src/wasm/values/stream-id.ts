@@ -12,7 +12,7 @@ export function compareIds(left: Id, right: Id): number {
   return left[part] < right[part] ? -1 : left[part] > right[part] ? 1 : 0;
 }
 
-/** `left + sign * right`, which wraps round as a signed 64-bit integer does. */
+/** Returns `left + sign * right`, which wraps round as a signed 64-bit integer does. */
 export function sum(left: Int64, right: Int64, sign = 1): Int64 {
   if (typeof left === "number" && typeof right === "number") {
     const total = left + sign * right;
@@ -24,11 +24,11 @@ export function sum(left: Int64, right: Int64, sign = 1): Int64 {
 export const unsigned = (value: Int64): Int64 =>
   value < 0 ? normalized(BigInt.asUintN(64, BigInt(value))) : value;
 
-/** The ID just after (1) or before (-1), if there is one. */
+/** Returns the ID just after (a `step` of 1) or just before (-1) this one, or undefined if there is none. */
 export function adjacent(id: Id, step: 1 | -1): Id | undefined {
   const time = id[0];
   const sequence = id[1];
-  // Comparing with a BigInt is slow.
+  // The usual case comes first, to avoid the slow comparison with a BigInt below.
   if (typeof sequence === "number" && sequence > 0) return [time, sum(sequence, step)];
   const edge = step > 0 ? UINT64_MAX : 0;
   const next = unsigned(sum(sequence, step));
@@ -38,13 +38,13 @@ export function adjacent(id: Id, step: 1 | -1): Id | undefined {
 
 const SECOND = 1000;
 
-/** IDs come in runs with one time. */
+/** The last time that `idText` printed, and its text. Consecutive IDs often have the same time. */
 let lastTime: Int64 = 0;
 let lastStart = "0-";
 
 function startOf(time: Int64): string {
   if (typeof time !== "number" || time < SECOND) return `${time}-`;
-  // V8 remembers the text of recent small integers, and prints a large one as slowly as any double.
+  // Print the time in two parts. V8 caches the text of small integers, but prints a large one as slowly as any double.
   const seconds = Math.floor(time / SECOND);
   return seconds + `${(time - seconds * SECOND + SECOND) | 0}-`.slice(1);
 }
@@ -57,7 +57,7 @@ export function idText(id: Id): string {
   return lastStart + id[1];
 }
 
-/** Big-endian, so that bytes sort as the numbers do. */
+/** Reads an unsigned 64-bit integer. It is stored big-endian, so that bytes sort as the numbers do. */
 export function readUint64(view: DataView, at: number): Int64 {
   const high = view.getUint32(at);
   return high < 2 ** 21 ? high * 2 ** 32 + view.getUint32(at + 4) : view.getBigUint64(at);

@@ -9,10 +9,10 @@ import { type Bulk, toBinaryString, toBytes } from "../../bytes.js";
 import { type Int64, normalized, parseInt64 } from "../../numbers/int64.js";
 import type { Core } from "../core.js";
 
-/** ASCII text or bytes, so that its length is its size. */
+/** ASCII text or bytes, so that `length` is the size in bytes. */
 export type Sized = string | Uint8Array;
 
-/** The most that an item takes beyond its string's bytes. */
+/** The most bytes that an item takes beyond those of its string. */
 export const MOST_ITEM_BYTES = 10;
 const LONGEST_INTEGER = 20;
 const SHORT_STRING = 64;
@@ -22,7 +22,7 @@ const INT_64 = 0xf4;
 const trailerBytes = (size: number): number =>
   size < 128 ? 1 : size < 2 ** 14 ? 2 : size < 2 ** 21 ? 3 : size < 2 ** 28 ? 4 : 5;
 
-/** Gives where the item ends. */
+/** Writes the size that ends an item, and returns the address after it. */
 function writeTrailer(view: DataView, start: number, end: number): number {
   const size = end - start;
   let at = end;
@@ -32,7 +32,7 @@ function writeTrailer(view: DataView, start: number, end: number): number {
   return at;
 }
 
-/** Gives where the item ends. Text that spells an integer is written as one. */
+/** Writes a value as an item, and returns the address after it. Text that spells an integer is written as one. */
 export function writeText(view: DataView, start: number, value: Bulk): number {
   if (typeof value !== "string" || value.length >= SHORT_STRING) return writeAny(view, start, value);
   const { length } = value;
@@ -120,7 +120,7 @@ export class ItemReader {
     return (view.getInt32(at + 1, true) << spare) >> spare;
   }
 
-  /** Gives `likely` itself if it has the item's text, which saves making a string. */
+  /** Reads the next item as text. If that equals `likely`, it returns `likely` itself, which saves making a string. */
   text(likely?: Bulk): Sized {
     const { core, at } = this;
     const first = core.bytes[at];

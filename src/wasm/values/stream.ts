@@ -13,7 +13,8 @@
 //   │ └ QUEUE            by turn, linked to the mark
 //   └ QUEUE              by entry's time and turn, linked to the mark
 //
-// A turn is a number that the stream never gives twice. Every change here can be undone.
+// Below, a mark is the record of one idempotent message of XADD IDMP. A serial is a number that the stream never gives
+// twice, which breaks ties in a queue. Every change here can be undone.
 
 import type { Bulk } from "../../bytes.js";
 import type { Int64 } from "../../numbers/int64.js";
@@ -24,7 +25,7 @@ import { type Cell, rootOf } from "../records.js";
 import { type Id, readUint64, sum, writeUint64 } from "./stream-id.js";
 import { newDraft, takeSpare, Value } from "./value.js";
 
-/** A record's address. 0 is none. */
+/** The address of one of a stream's records. 0 means none. */
 export type Knot = Address;
 
 // A section is its owner's address plus one of these.
@@ -42,7 +43,7 @@ export const LENGTH = 2;
 export const ADDED = 3;
 export const LAST_DELETED = 4;
 const TURNS = 6;
-/** These two are 0 until they are set. */
+/** The settings of XCFGSET: how long marks are kept, and how many. Each is 0 until it is set. */
 export const MARK_SECONDS = 7;
 export const MOST_MARKS = 8;
 export const MARKS_ADDED = 9;
@@ -64,7 +65,7 @@ export class StreamValue extends Value {
     return new StreamValue(core, newDraft(core, STREAM));
   }
 
-  /** The same as any value's, but V8 would look one getter's fields up slowly, since it sees every class. */
+  /** This repeats `Value.root`, since V8 is slow to read fields in a getter that every class shares. */
   override get root(): Address {
     return rootOf(this.core, this.cell);
   }
@@ -77,14 +78,20 @@ export class StreamValue extends Value {
     return this.getId(this.root, LAST);
   }
 
-  /** The record with this key, or else the nearest above (1), below (-1) or neither (0). */
+  /**
+   * Returns the record with this key. Failing that, it returns the nearest above if `side` is 1, the nearest below if
+   * it is -1, or else 0.
+   */
   find(section: Address, key: Bulk | Id, side = 0): Knot {
     const { core } = this;
     const length = this.stage(key);
     return core.wasm.streamSeek(this.root, section, core.staged, length, side, true) >>> 0;
   }
 
-  /** The record after (1) or before (-1) one, which the running command may have removed. */
+  /**
+   * Returns the record after this one, or before it if `side` is -1. It works even if the running command has removed
+   * this one.
+   */
   next(knot: Knot, side = 1): Knot {
     const { core } = this;
     const name = knot + KNOT_NAME;
@@ -98,7 +105,7 @@ export class StreamValue extends Value {
     for (let knot = this.find(section, from, 1); knot; knot = this.next(knot)) yield knot;
   }
 
-  /** Its fields are 0. Requires: the section has no such key. */
+  /** Adds a record whose fields are all 0. Requires: the section has no such key. */
   add(section: Address, key: Bulk | Id, fields: number, link: Knot = 0): Knot {
     const { core } = this;
     const length = this.stage(key);
@@ -113,7 +120,7 @@ export class StreamValue extends Value {
     return this.core.readName(knot + KNOT_NAME);
   }
 
-  /** The key of a record that is filed under an ID. */
+  /** Returns the key of a record whose key is an ID. */
   idOf(knot: Knot): Id {
     return this.getId(knot, -ID_BYTES / FIELD_BYTES);
   }
@@ -136,7 +143,7 @@ export class StreamValue extends Value {
     return readUint64(this.core.view, this.addressOf(knot, field));
   }
 
-  /** For a field that stays within the safe range. */
+  /** Reads a field that is known to hold a safe integer. */
   count(knot: Knot, field: number): number {
     return this.get(knot, field) as number;
   }
@@ -158,7 +165,7 @@ export class StreamValue extends Value {
     this.set(knot, field + 1, id[1]);
   }
 
-  /** Gives the field's new value. */
+  /** Adds to a field, and returns its new value. */
   raise(knot: Knot, field: number, by = 1): Int64 {
     const address = this.addressOf(knot, field);
     const value = sum(readUint64(this.core.view, address), by);
@@ -171,7 +178,7 @@ export class StreamValue extends Value {
     return this.raise(this.root, TURNS);
   }
 
-  /** Comes before any of `count` fields of eight bytes at `address` changes. */
+  /** Journals `count` fields of eight bytes at `address`. Call it before changing any of them. */
   keep(address: Address, count = 1): void {
     this.core.wasm.streamKeep(this.root, address, count);
   }

@@ -20,17 +20,27 @@ import { moveValue, takeSpare, Value } from "./value.js";
 
 /** Longer strings are chunked: APPEND then copies little, and the allocator sees blocks of one size. */
 const LONGEST_RAW = 16384;
-/** Text this short is raw whatever its characters, and is not a dense HyperLogLog. */
+/**
+ * A string of up to this length is stored raw whatever its characters: it is too short to be chunked or a dense
+ * HyperLogLog.
+ */
 const SURELY_RAW = 4096;
 
-/** A longer string would waste much of its key's block once it is replaced. */
+/**
+ * The longest string that is kept in its key's block. A longer one would waste much of the block once it is replaced.
+ */
 const LONGEST_SHORT = 128;
 
-/** The bytes that a new key's block needs to hold this string too, or 0 if it should not. */
+/**
+ * Returns the extra bytes that a new key's block needs to hold this string too, or 0 if the string belongs elsewhere.
+ */
 export const roomFor = (value: Bulk): number =>
   typeof value !== "number" && value.length <= LONGEST_SHORT ? value.length + 1 : 0;
 
-/** Sets a string that is held as a bitmap or a sketch, and tells whether it is one. */
+/**
+ * Stores bytes as a bitmap or a sketch, if they should be held as one. Returns false, with nothing changed, if they
+ * should not.
+ */
 function setIfNotRaw(core: Core, cell: Cell, bytes: Uint8Array): boolean {
   if (bytes.length > MAX_STRING_BYTES) throw stringTooLong();
   if (bytes.length > LONGEST_RAW) {
@@ -45,7 +55,10 @@ function setIfNotRaw(core: Core, cell: Cell, bytes: Uint8Array): boolean {
   return true;
 }
 
-/** Replaces whatever the cell holds. If `inPlace` is 1, it may pass the point of no return. A boolean is slower. */
+/**
+ * Replaces whatever the cell holds. If `inPlace` is 1, it may pass the point of no return. That flag is a number
+ * because a boolean is slower to pass to wasm.
+ */
 export function setString(core: Core, cell: Cell, value: Bulk, inPlace: number): void {
   if (typeof value === "number" && Number.isSafeInteger(value)) {
     core.wasm.cellSetInteger(cell, value + 0);
@@ -89,7 +102,7 @@ export class StringValue extends Value {
     return readString(this.core, this.cell);
   }
 
-  /** Undefined if it is longer than `most` bytes, which is at least the length of any integer. */
+  /** Returns the string, or undefined if it is longer than `most` bytes. Requires: `most` is enough for any integer. */
   getIfShort(most: number): Bulk | undefined {
     return this.encoding === INTEGER_STRING || this.length <= most ? this.get() : undefined;
   }
@@ -111,12 +124,15 @@ export class StringValue extends Value {
     setString(this.core, this.cell, value, 0);
   }
 
-  /** Undefined unless it is held as a number. */
+  /** The string's value if it is held as a number, and otherwise undefined. */
   get integer(): number | undefined {
     return this.encoding === INTEGER_STRING ? integerOf(this.core, this.cell) : undefined;
   }
 
-  /** Pads with zeros up to `offset`, and gives the new length. It may pass the point of no return. */
+  /**
+   * Writes bytes at `offset`, with zeros in any gap before it, and returns the new length. It may pass the point of no
+   * return.
+   */
   write(offset: number, bytes: Uint8Array): number {
     const oldLength = this.length;
     const length = Math.max(oldLength, offset + bytes.length);
@@ -132,7 +148,7 @@ export class StringValue extends Value {
     return length;
   }
 
-  /** Appends bytes of linear memory, as a step that can be undone. The cell may have no value yet. */
+  /** Appends bytes that are in linear memory, in a way that can be undone. The cell may have no value yet. */
   append(address: Address, length: number): void {
     const { wasm } = this.core;
     const isNew = this.encoding === NO_VALUE;
@@ -157,7 +173,7 @@ export class StringValue extends Value {
     return at < this.length ? (this.slice(at, at + 1)[0] >> (7 - (offset & 7))) & 1 : 0;
   }
 
-  /** The string as a bitmap, to read: itself, or a draft. */
+  /** Returns the string as a bitmap for reading: the value itself if it is held as one, or else a draft. */
   bits(): Bitmap {
     if (this.encoding === CHUNKED_STRING) return this.asBitmap();
     const bytes = toBytes(this.get());
@@ -171,7 +187,10 @@ export class StringValue extends Value {
     return this.asBitmap();
   }
 
-  /** The count in a HyperLogLog's header, negative when stale. It throws if the string is not one. */
+  /**
+   * Returns the count in a HyperLogLog's header, which is negative if stale. It throws if the string is not a
+   * HyperLogLog.
+   */
   cachedCount(): bigint {
     if (this.encoding === SKETCH_STRING) return this.asSketch().cachedCount;
     const { length } = this;
@@ -182,11 +201,11 @@ export class StringValue extends Value {
     return hyll.cachedCountOf(header);
   }
 
-  /** The string as a HyperLogLog: itself, or a draft. */
+  /** Returns the string as a HyperLogLog: the value itself if it is held as one, or else a draft. */
   sketch(): Sketch {
     if (this.encoding === SKETCH_STRING) return this.asSketch();
     this.cachedCount();
-    // Each register takes two bytes at most, so anything longer is damaged within this much.
+    // A register takes at most two bytes, so this much is enough to find the damage in any longer string.
     return Sketch.decode(this.core, this.slice(0, Math.min(this.length, 3 * LONGEST_RAW)));
   }
 
@@ -207,7 +226,7 @@ export class StringValue extends Value {
   }
 }
 
-/** XXH3-64, in hexadecimal. */
+/** Returns a value's XXH3-64 hash, in hexadecimal. */
 export function digestOf(core: Core, value: Bulk): string {
   const length = core.stage(value);
   return BigInt.asUintN(64, core.wasm.xxh3(core.staged, length)).toString(16).padStart(16, "0");

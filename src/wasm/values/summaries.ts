@@ -1,4 +1,4 @@
-// Drafts that sum values up, for questions that commands could answer only by building far more.
+// Builds drafts that summarize values, for questions where ordinary commands would build far more than the answer.
 
 import { kernelsOf } from "../analytics-kernels.js";
 import type { Core } from "../core.js";
@@ -11,7 +11,7 @@ import { Sketch } from "./sketch.js";
 import { SortedSetValue } from "./sorted-set.js";
 import { newDraft, type Value } from "./value.js";
 
-/** The `limit` members that score highest in the union of sorted sets, or of hashes of counts. */
+/** Returns a draft of the `limit` members that score highest in the union of sorted sets, or of hashes of counts. */
 export function topOfUnion(
   core: Core,
   sets: readonly SortedSetValue[] | readonly HashValue[],
@@ -24,7 +24,9 @@ export function topOfUnion(
   return top;
 }
 
-/** The ids of a hash from id to bit offset, in each of the structures that can count them. */
+/**
+ * Takes a hash from user id to bit offset, and returns drafts of all its users as a set, a bitmap and a HyperLogLog.
+ */
 export function spillDictionary(dictionary: HashValue): { set: SetValue; bitmap: Bitmap; sketch: Sketch } {
   const { core } = dictionary;
   const sketch = new Sketch(core, newDraft(core, SKETCH_STRING));
@@ -35,5 +37,5 @@ export function spillDictionary(dictionary: HashValue): { set: SetValue; bitmap:
   return { set, bitmap, sketch };
 }
 
-/** Frees a draft bit by bit after the command, which need not wait for that. */
+/** Leaves a draft to be freed in steps between later commands, so that this one need not wait for that. */
 export const abandon = ({ core, cell }: Value): void => kernelsOf(core).draftAbandon(cell);

@@ -3,10 +3,9 @@ import type { Address } from "../exports.js";
 import { type Cell, encodingOf, rootOf } from "../records.js";
 
 /**
- * A handle on a value in linear memory. It is good for one command, and owns nothing.
- *
- * Each kind has a static `at`, which gives a command's first handle of that kind without allocating. They look
- * alike, but one shared function would see every class, and V8 would take its slow path.
+ * A handle on a value in linear memory. It is valid for one command, and owns nothing. Each subclass has a static `at`,
+ * which returns a command's first handle of that kind without allocating. Those methods look alike, but one shared
+ * function would see every class, and V8 would take its slow path.
  */
 export abstract class Value {
   constructor(
@@ -33,7 +32,7 @@ export abstract class Value {
   }
 }
 
-/** The core's spare handle of this kind, unless the running command has it already. */
+/** Returns the core's reusable handle of this kind, or a new one if the running command has taken that already. */
 export function takeSpare<Handle extends Value>(
   core: Core,
   encoding: number,
@@ -45,10 +44,13 @@ export function takeSpare<Handle extends Value>(
   return core.spareHandles[encoding] as Handle;
 }
 
-/** A value with no key yet. Fill it before making another: only the newest draft skips the journal. */
+/**
+ * Makes a draft, which is a value with no key yet. Fill it before making another: only the newest draft skips the
+ * journal.
+ */
 export const newDraft = (core: Core, encoding: number): Cell => core.wasm.newDraft(encoding) >>> 0;
 
-/** Gives `target` the value of `source`. If that is a key's, it passes the point of no return. */
+/** Moves the value of `source` to `target`. If `source` is a key, this passes the point of no return. */
 export const moveValue = (core: Core, target: Cell, source: Cell): void => core.wasm.cellMove(target, source);
 
 /** What a key and its value count for in used memory. */
