@@ -20,7 +20,7 @@ export { countSingle, recordSingle } from "./analytics/single";
 export * from "./base/copying";
 export { seed } from "./base/hash";
 export { commit, passPointOfNoReturn, rollBack } from "./base/journal";
-export { ragged, secure, setLimit, usage } from "./base/memory";
+export { fragmented, requireRoom, setLimit, usage } from "./base/memory";
 export { borrow, firstStage, output, secondStage, unfinished } from "./base/workspace";
 export { xxh3 } from "./base/xxh3";
 export {
@@ -53,7 +53,7 @@ export {
   queueRandom,
   queueReserve,
 } from "./keyspace/keyspace";
-export { pendingObjects, reclaim, unreclaimed } from "./keyspace/remains";
+export { hasPendingFrees, pendingObjects, reclaim } from "./keyspace/lazy-free";
 export { bitsetCombine, bitsetInvert } from "./structures/bitset/combine";
 export * from "./structures/browse";
 export { sketchEstimate, unionEstimate } from "./structures/hll/estimate";

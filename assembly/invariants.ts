@@ -11,9 +11,6 @@ import {
   HASH,
   INTEGER_SET,
   INTEGER_STRING,
-  KNOT_LINK,
-  KNOT_NAME,
-  KNOT_SECTION,
   LIST,
   QUEUE_COUNT,
   RAW_STRING,
@@ -22,13 +19,16 @@ import {
   SORTED_SET,
   STREAM,
   TABLE_SET,
+  TREAP_NODE_LINK,
+  TREAP_NODE_NAME,
+  TREAP_NODE_SECTION,
 } from "../src/wasm/layout";
 import { blockAt, footprint, heapStart, top, usedBytes } from "./base/memory";
 import { compareName, nameBytes, nameEnd, nameLength, prefixOf } from "./base/name";
 import { Cell, cellOf, valueFootprint } from "./keyspace/cell";
 import { DeadlineQueue } from "./keyspace/deadline-queue";
 import { keyTable, queueAt } from "./keyspace/keyspace";
-import { reclaim } from "./keyspace/remains";
+import { reclaim } from "./keyspace/lazy-free";
 import { Bitset, NOT_FOUND } from "./structures/bitset/bitset";
 import { LONGEST_ARRAY } from "./structures/bitset/chunk";
 import { tableCount } from "./structures/browse";
@@ -37,7 +37,7 @@ import { isPack, MOST_RECORDS, Pack, packOf } from "./structures/pack";
 import { Node, WIDEST_NODE } from "./structures/skiplist/node";
 import { THINNEST_NODE } from "./structures/skiplist/skiplist";
 import { Table } from "./structures/table/table";
-import { isBefore as isKnotBefore, Knot, knotAt } from "./structures/treap";
+import { isBefore as isNodeBefore, TreapNode, treapNodeAt } from "./structures/treap";
 import { bitsetRecount } from "./types/bitset";
 import { Hash } from "./types/hash";
 import { List } from "./types/list";
@@ -105,7 +105,7 @@ function checkSketch(sketch: Sketch): void {
 }
 
 /** Checks that each entry on a level above 0 stands for the next node below, and that no node is left out. */
-function checkLane(first: Node): void {
+function checkLevel(first: Node): void {
   let expected: Node | null = first.child(0);
   for (let node: Node | null = first; node; node = node.next) {
     for (let index: u32 = 0; index < u32(node.count); index++) {
@@ -139,7 +139,7 @@ function checkSortedSet(set: SortedSet, owner: Table): void {
   if (!list.levels) return;
   assert(!list.head.next && list.head.count <= u16(list.head.capacity), "a skiplist's head is wrong");
   assert(list.head.membersBefore(list.head.count) === list.count, "a skiplist's count is wrong");
-  for (let level: u32 = 1; level < list.levels; level++) checkLane(list.first(level));
+  for (let level: u32 = 1; level < list.levels; level++) checkLevel(list.first(level));
   // Walk level 0, and check each entry against the table and against the entry before it.
   let previous: usize = 0;
   for (let node: Node | null = list.first(0); node; node = node.next) {
@@ -170,16 +170,16 @@ function checkPack(pack: Pack, isSorted: bool): void {
 }
 
 /** Checks a subtree, whose nodes must all sort between `low` and `high`. A bound of 0 means none. */
-function checkTreap(knot: usize, low: usize, high: usize, highestPriority: u32): void {
-  if (!knot) return;
-  const priority = knotAt(knot).priority;
-  const link = knotAt(knot).link;
-  assert(priority <= highestPriority, "a knot outranks its parent");
-  assert((!low || isKnotBefore(low, knot)) && (!high || isKnotBefore(knot, high)), "knots are out of order");
-  assert(!blockAt((knotAt(knot).section & ~3) - 4).isFree, "a knot outlived its owner");
-  assert(!link || !blockAt(link - 4).isFree, "a knot links to one that is gone");
-  checkTreap(knotAt(knot).left, low, knot, priority);
-  checkTreap(knotAt(knot).right, knot, high, priority);
+function checkTreap(node: usize, low: usize, high: usize, highestPriority: u32): void {
+  if (!node) return;
+  const priority = treapNodeAt(node).priority;
+  const link = treapNodeAt(node).link;
+  assert(priority <= highestPriority, "a node outranks its parent");
+  assert((!low || isNodeBefore(low, node)) && (!high || isNodeBefore(node, high)), "nodes are out of order");
+  assert(!blockAt((treapNodeAt(node).section & ~3) - 4).isFree, "a node outlived its owner");
+  assert(!link || !blockAt(link - 4).isFree, "a node links to one that is gone");
+  checkTreap(treapNodeAt(node).left, low, node, priority);
+  checkTreap(treapNodeAt(node).right, node, high, priority);
 }
 
 function checkValue(cell: Cell): void {
@@ -195,7 +195,7 @@ function checkValue(cell: Cell): void {
   else if (encoding === TABLE_SET) checkTable(table);
   else if (encoding === SORTED_SET) checkSortedSet(changetype<SortedSet>(cell.root), table);
   else if (encoding === HASH) checkHash(changetype<Hash>(cell.root));
-  else if (encoding === STREAM) checkTreap(knotAt(cell.root).left, 0, 0, u32.MAX_VALUE);
+  else if (encoding === STREAM) checkTreap(treapNodeAt(cell.root).left, 0, 0, u32.MAX_VALUE);
   else assert(encoding === INTEGER_STRING || encoding === RAW_STRING, "a key has no value that is checked");
 
   // Then check the rules that hold for a key's value, but not for a structure as such.
@@ -252,10 +252,10 @@ export function checkInvariants(): void {
   );
   assert(offsetof<DeadlineQueue>("count") === QUEUE_COUNT, "the host's layout of a queue is out of date");
   assert(
-    offsetof<Knot>("section") === KNOT_SECTION &&
-      offsetof<Knot>("link") === KNOT_LINK &&
-      offsetof<Knot>() === KNOT_NAME,
-    "the host's layout of a knot is out of date",
+    offsetof<TreapNode>("section") === TREAP_NODE_SECTION &&
+      offsetof<TreapNode>("link") === TREAP_NODE_LINK &&
+      offsetof<TreapNode>() === TREAP_NODE_NAME,
+    "the host's layout of a node is out of date",
   );
   // Once pending values are freed, every used byte must belong to some database.
   while (reclaim());

@@ -2,7 +2,7 @@
 
 import { NO_VALUE } from "../../src/wasm/layout";
 import { nameBytes, nameLength, prefetchName } from "../base/name";
-import { emitted, output } from "../base/workspace";
+import { output, outputAt } from "../base/workspace";
 import { Cell, freeValue } from "../keyspace/cell";
 import { Bitset } from "../structures/bitset/bitset";
 import { tableCount, tableScan } from "../structures/browse";
@@ -28,7 +28,7 @@ export function sortedSetsTop(draft: Cell, roots: usize, count: u32, limit: u32,
     if (tableCount(draft.root) <= limit) continue;
     sortedSetRemoveRange(draft.root, 0, 1);
     sortedSetRange(draft.root, 0, 1);
-    least = scoreOf(emitted(0));
+    least = scoreOf(outputAt(0));
   }
 }
 
@@ -39,10 +39,10 @@ export function dictionarySpill(root: usize, ids: Sketch, offsets: Bitset): void
   do {
     position = tableScan(root, position, ROWS_A_ROUND);
     const count = load<u32>(output);
-    for (let index: u32 = 0; index < count; index++) prefetchName(emitted(index));
+    for (let index: u32 = 0; index < count; index++) prefetchName(outputAt(index));
     for (let index: u32 = 0; index < count; index++) {
-      ids.add(nameBytes(emitted(index)), nameLength(emitted(index)));
-      offsets.add(u32(offsetIn(emitted(index))));
+      ids.add(nameBytes(outputAt(index)), nameLength(outputAt(index)));
+      offsets.add(u32(offsetIn(outputAt(index))));
     }
   } while (position);
 }

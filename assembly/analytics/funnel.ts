@@ -21,12 +21,12 @@ const PAGE_BITS: u32 = 14;
 const LOOK_AHEAD: u32 = 16;
 
 @unmanaged
-class Record {
+class FunnelRecord {
   user: u32;
   stamp: u32;
 }
 
-const RECORD_BYTES: u32 = offsetof<Record>();
+const RECORD_BYTES: u32 = offsetof<FunnelRecord>();
 
 let stepCount: u32 = 0;
 let pages: usize = 0;
@@ -42,8 +42,8 @@ function borrowZeroed(bytes: u32): usize {
   return block;
 }
 
-function recordAt(list: usize, index: u32): Record {
-  return changetype<Record>(list + index * RECORD_BYTES);
+function recordAt(list: usize, index: u32): FunnelRecord {
+  return changetype<FunnelRecord>(list + index * RECORD_BYTES);
 }
 
 /** Returns the index in `places` of the counter for a record's digit in one pass of the sort. */

@@ -102,7 +102,7 @@ function sortByName(list: usize, count: u32, spare: usize): void {
 }
 
 /** Sorts each run of equal keys by the whole name. */
-function settleTies(list: usize, length: u32, spare: usize): void {
+function sortTies(list: usize, length: u32, spare: usize): void {
   for (let first = list, end = list + length; first < end; ) {
     let after = first + RANKED_BYTES;
     while (after < end && !differingBytes(first, after)) after += RANKED_BYTES;
@@ -135,6 +135,6 @@ export function sortTotals(): usize {
     spare = list;
     list = sorted;
   }
-  settleTies(list, length, spare);
+  sortTies(list, length, spare);
   return list;
 }

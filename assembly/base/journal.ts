@@ -23,7 +23,7 @@ import { isPastReturn, setPastReturn } from "./memory";
 import { borrow, markUnfinished } from "./workspace";
 
 @unmanaged
-export class Entry {
+export class JournalEntry {
   step: u16;
   /** A small number whose meaning depends on the kind of step, as that of `detail` does. */
   tag: u16;
@@ -45,16 +45,16 @@ export class Entry {
 
 /** How to undo and to commit one kind of step. Both fields are indexes in wasm's table of functions. */
 @unmanaged
-class Step {
+class StepKind {
   undo: u32;
   settle: u32;
 }
 
 const MOST_STEPS: u32 = 32;
-const ENTRY_BYTES: u32 = offsetof<Entry>();
+const ENTRY_BYTES: u32 = offsetof<JournalEntry>();
 const RESIDENT_ENTRIES: u32 = 2048;
 
-const steps = memory.data(MOST_STEPS * offsetof<Step>(), 4);
+const steps = memory.data(MOST_STEPS * offsetof<StepKind>(), 4);
 const residentEntries = memory.data(RESIDENT_ENTRIES * ENTRY_BYTES, 16);
 
 let stepCount: u32 = 0;
@@ -66,18 +66,18 @@ let isUnsettled = false;
 /** The structure whose changes are not journalled, or 0. See `exemptFromJournal`. */
 let exempt: usize = 0;
 
-function stepAt(index: u32): Step {
-  return changetype<Step>(steps + index * offsetof<Step>());
+function stepAt(index: u32): StepKind {
+  return changetype<StepKind>(steps + index * offsetof<StepKind>());
 }
 
-function entryAt(index: u32): Entry {
-  return changetype<Entry>(entries + index * ENTRY_BYTES);
+function entryAt(index: u32): JournalEntry {
+  return changetype<JournalEntry>(entries + index * ENTRY_BYTES);
 }
 
-export function settleNothing(_entry: Entry): void {}
+export function settleNothing(_entry: JournalEntry): void {}
 
 /** Registers a kind of step, and returns the number to pass to `record` for it. */
-export function defineStep(undo: (entry: Entry) => void, settle: (entry: Entry) => void): u32 {
+export function defineStep(undo: (entry: JournalEntry) => void, settle: (entry: JournalEntry) => void): u32 {
   assert(stepCount < MOST_STEPS);
   stepAt(stepCount).undo = undo.index;
   stepAt(stepCount).settle = settle.index;

@@ -43,9 +43,9 @@ const END_PADDING: u64 = 64;
 /** Linear memory never shrinks, so it grows ahead of need only up to this many eighths of the limit. */
 const CEILING_EIGHTHS: u64 = 12;
 /** The heap is fragmented once it spans this many eighths of the limit, and an eighth of the limit lies in holes. */
-const RAGGED_EIGHTHS: u64 = 10;
+const FRAGMENTED_EIGHTHS: u64 = 10;
 /** A smaller heap is never defragmented, since that would gain less than the core's own buffers take. */
-const SMALLEST_RAGGED_HEAP: u64 = 1 << 20;
+const SMALLEST_FRAGMENTED_HEAP: u64 = 1 << 20;
 /** How many blocks of a large value are freed at a time, so that no command waits long. */
 export const FREES_A_STEP: u32 = 8192;
 
@@ -80,7 +80,7 @@ let used: u64 = 0;
 /** Allocations fail beyond this many used bytes. */
 let limit: u64 = u64.MAX_VALUE;
 /** The limit that the user set, without any allowance for the running command. */
-let budget: u64 = u64(u32.MAX_VALUE);
+let intendedLimit: u64 = u64(u32.MAX_VALUE);
 /** Counts the calls of `free`. It wraps round, so only the difference between two readings means anything. */
 export let freeCount: u32 = 0;
 let allocationsLeft: i32 = -1;
@@ -88,7 +88,7 @@ let allocationsLeft: i32 = -1;
 export let isPastReturn = false;
 
 /** The address of a flag that asks the host to call `closeHoles` between two commands. */
-export const ragged = memory.data(1);
+export const fragmented = memory.data(1);
 
 export function blockAt(address: usize): Block {
   return changetype<Block>(address);
@@ -169,7 +169,7 @@ export function growTo(wanted: u64): bool {
   if (pages + needed > MAX_PAGES) return false;
   // Ask for more than is needed, but stay under the ceiling if the request itself does. If that fails, ask for the
   // least.
-  const ceiling = min(MAX_PAGES, ((budget * CEILING_EIGHTHS) >> 3) >> 16);
+  const ceiling = min(MAX_PAGES, ((intendedLimit * CEILING_EIGHTHS) >> 3) >> 16);
   const step = pages < DOUBLING_PAGES ? max<u64>(pages, 4) : pages >> 3;
   const generous = max(needed, min(step, (pages + needed <= ceiling ? ceiling : MAX_PAGES) - pages));
   if (memory.grow(i32(generous)) < 0 && memory.grow(i32(needed)) < 0) return false;
@@ -180,7 +180,7 @@ export function growTo(wanted: u64): bool {
 
 function noteHoles(): void {
   const heap = u64(top - heapStart);
-  if (heap > SMALLEST_RAGGED_HEAP && heap - used > budget >> 3) store<u8>(ragged, 1);
+  if (heap > SMALLEST_FRAGMENTED_HEAP && heap - used > intendedLimit >> 3) store<u8>(fragmented, 1);
 }
 
 /** Returns the size of a block, header included, that holds this many bytes. */
@@ -215,7 +215,7 @@ export function tryAllocateUnmetered(bytes: u64): usize {
     if (wanted > end && !growTo(wanted)) return 0;
     address = top;
     top += size;
-    if (u64(top) << 3 > budget * RAGGED_EIGHTHS) noteHoles();
+    if (u64(top) << 3 > intendedLimit * FRAGMENTED_EIGHTHS) noteHoles();
   }
   blockAt(address).word = size;
   setUsed(used + u64(size));
@@ -236,7 +236,7 @@ export function allocate(bytes: u64): usize {
 }
 
 /** Fails the command now if `bytes` more would not fit, so that a job which cannot finish is not begun. */
-export function secure(bytes: f64): void {
+export function requireRoom(bytes: f64): void {
   if (f64(used) + bytes > f64(limit)) full(bytes);
 }
 
@@ -342,7 +342,7 @@ export function usedBytes(): f64 {
 /** Sets the limit on used bytes. `allowed` is above `intended` only while one command is let past `maxmemory`. */
 export function setLimit(allowed: f64, intended: f64): void {
   limit = u64(allowed);
-  budget = u64(intended);
+  intendedLimit = u64(intended);
 }
 
 export function setPastReturn(isPast: bool): void {
@@ -350,7 +350,7 @@ export function setPastReturn(isPast: bool): void {
 }
 
 /** Takes bytes of working space out of the count of used bytes. A negative number puts them back. */
-export function discount(bytes: i64): void {
+export function excludeFromUsed(bytes: i64): void {
   setUsed(used - bytes);
 }
 

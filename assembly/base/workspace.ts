@@ -3,7 +3,7 @@
 
 import { BATCH, STAGE_BYTES } from "../../src/wasm/layout";
 import { full } from "./host";
-import { discount, footprint, free, isPastReturn, tryAllocateUnmetered } from "./memory";
+import { excludeFromUsed, footprint, free, isPastReturn, tryAllocateUnmetered } from "./memory";
 
 /** The two stages are the buffers into which the host copies arguments. */
 export const firstStage = memory.data(STAGE_BYTES + 16, 16);
@@ -29,14 +29,14 @@ export function clearOutput(): void {
   store<u32>(output, 0);
 }
 
-export function emit(value: usize): void {
+export function addOutput(value: usize): void {
   const count = load<u32>(output) + 1;
   assert(count <= u32(BATCH * 4));
   store<u32>(output, count);
   store<usize>(output + (count << 2), value);
 }
 
-export function emitted(index: u32): usize {
+export function outputAt(index: u32): usize {
   return load<usize>(output + (index << 2), 4);
 }
 
@@ -45,7 +45,7 @@ export function borrow(bytes: u32): usize {
   assert(!isPastReturn, "memory was needed after a step that cannot be undone");
   const loan = tryAllocateUnmetered(u64(bytes) + offsetof<Loan>());
   if (!loan) full(bytes);
-  discount(footprint(loan));
+  excludeFromUsed(footprint(loan));
   changetype<Loan>(loan).previous = latestLoan;
   latestLoan = loan;
   markUnfinished();
@@ -56,7 +56,7 @@ export function returnLoans(): void {
   while (latestLoan) {
     const loan = latestLoan;
     latestLoan = changetype<Loan>(loan).previous;
-    discount(-i64(footprint(loan)));
+    excludeFromUsed(-i64(footprint(loan)));
     free(loan);
   }
 }

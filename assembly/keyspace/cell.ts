@@ -10,8 +10,8 @@ import { INTEGER_STRING, NO_VALUE, RAW_STRING, SHORT_STRING } from "../../src/wa
 import {
   closeJournal,
   defineStep,
-  Entry,
   exemptFromJournal,
+  JournalEntry,
   passPointOfNoReturn,
   recordDetail,
   reserveEntries,
@@ -21,7 +21,7 @@ import { nameBytes, nameLength, newName } from "../base/name";
 import { forward } from "../base/sliding";
 import { borrow, returnLoans, unfinished } from "../base/workspace";
 import { createValue, rebaseValue, releaserOf, sizeOfValue } from "./encodings";
-import { dispose } from "./remains";
+import { dispose } from "./lazy-free";
 
 const NO_KEYSPACE: u8 = 0xff;
 
@@ -88,14 +88,14 @@ export function rebaseCell(cell: Cell): void {
   if (cell.encoding !== INTEGER_STRING) cell.value = forward(cell.root);
 }
 
-function restoreValue(entry: Entry): void {
+function restoreValue(entry: JournalEntry): void {
   const cell = changetype<Cell>(entry.owner);
   freeValue(cell.encoding, cell.root);
   cell.encoding = u8(entry.tag);
   cell.value = entry.detail;
 }
 
-function freeReplacedValue(entry: Entry): void {
+function freeReplacedValue(entry: JournalEntry): void {
   freeValue(entry.tag, usize(entry.detail));
 }
 

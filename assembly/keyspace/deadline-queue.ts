@@ -1,7 +1,7 @@
 // A binary heap of deadlines, earliest first, with slots numbered from 1.
 //
 //   slot 1: time 10, delay 0         due at 10
-//   slot 2: time 12, delay 60        due at 72, but in the place of 12
+//   slot 2: time 12, delay 60        due at 72, but sorted as 12
 //   slot 3: time 15, delay 0
 //
 // A cache or a session store keeps postponing deadlines. That only raises an entry's `delay`, and moves nothing. The
@@ -59,7 +59,7 @@ export class DeadlineQueue {
       this.at(slot).delay = u32(due - this.at(slot).time);
       this.at(slot).cell = cell;
     } else {
-      this.settle(slot ? slot : ++this.count, due, 0, cell, slotAddress);
+      this.sift(slot ? slot : ++this.count, due, 0, cell, slotAddress);
     }
   }
 
@@ -69,7 +69,7 @@ export class DeadlineQueue {
   advance(): bool {
     const top = this.at(1);
     if (!top.delay) return false;
-    this.settle(1, top.due, 0, top.cell, top.slotAddress);
+    this.sift(1, top.due, 0, top.cell, top.slotAddress);
     return true;
   }
 
@@ -77,7 +77,7 @@ export class DeadlineQueue {
   remove(slot: u32): void {
     store<u32>(this.at(slot).slotAddress, 0);
     const last = this.at(this.count--);
-    if (slot <= this.count) this.settle(slot, last.time, last.delay, last.cell, last.slotAddress);
+    if (slot <= this.count) this.sift(slot, last.time, last.delay, last.cell, last.slotAddress);
   }
 
   /**
@@ -120,7 +120,7 @@ export class DeadlineQueue {
   }
 
   /** Fills the vacant `slot` with an entry, and moves that up or down the heap to where its time belongs. */
-  private settle(slot: u32, time: i64, delay: u32, cell: Cell, slotAddress: usize): void {
+  private sift(slot: u32, time: i64, delay: u32, cell: Cell, slotAddress: usize): void {
     for (;;) {
       // Swap with the parent if that is later, or else with the earlier child if that is earlier.
       let neighbour = slot >> 1;

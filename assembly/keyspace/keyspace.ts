@@ -5,22 +5,22 @@ import { hashBytes, randomBelow } from "../base/hash";
 import {
   commit,
   defineStep,
-  Entry,
   isJournalEmpty,
+  JournalEntry,
   passPointOfNoReturn,
   record,
   recordDetail,
   reserveEntries,
   settleNothing,
 } from "../base/journal";
-import { free, ragged, tryAllocateUnmetered } from "../base/memory";
+import { fragmented, free, tryAllocateUnmetered } from "../base/memory";
 import { newName } from "../base/name";
 import { planSlide, slide } from "../base/sliding";
 import { IGNORE_ORDER, Table } from "../structures/table/table";
 import { Cell, cellOf, freeValue, rebaseCell } from "./cell";
 import { DeadlineQueue } from "./deadline-queue";
 import { hasValueLapsed } from "./encodings";
-import { addPendingObjects, dispose, reclaim } from "./remains";
+import { addPendingObjects, dispose, reclaim } from "./lazy-free";
 import { applyRenewals, renew } from "./renewals";
 
 export const NO_DEADLINE: i64 = i64.MIN_VALUE;
@@ -38,14 +38,14 @@ export function keyTable(id: u32): Table {
  * Returns a queue without applying the renewals that are waiting. `ofParts` chooses the queue of values whose parts
  * expire.
  */
-function queueAsItStands(id: u32, ofParts: bool): DeadlineQueue {
+function queueWithoutRenewals(id: u32, ofParts: bool): DeadlineQueue {
   const queues = keyspaces + id * KEYSPACE_BYTES + offsetof<Table>();
   return changetype<DeadlineQueue>(queues + u32(ofParts) * offsetof<DeadlineQueue>());
 }
 
 export function queueAt(id: u32, ofParts: bool): DeadlineQueue {
   applyRenewals();
-  return queueAsItStands(id, ofParts);
+  return queueWithoutRenewals(id, ofParts);
 }
 
 export function partQueueOf(cell: Cell): DeadlineQueue {
@@ -65,7 +65,7 @@ function removeKey(cell: Cell, inSteps: bool): void {
   free(changetype<usize>(cell));
 }
 
-function undoKey(entry: Entry): void {
+function undoKey(entry: JournalEntry): void {
   removeKey(changetype<Cell>(entry.owner), false);
 }
 
@@ -123,11 +123,11 @@ function assignDeadline(cell: Cell, time: i64): void {
   else if (cell.deadlineSlot) queue.remove(cell.deadlineSlot);
 }
 
-function restoreDeadline(entry: Entry): void {
+function restoreDeadline(entry: JournalEntry): void {
   assignDeadline(changetype<Cell>(entry.owner), entry.detail);
 }
 
-function settleDeadline(entry: Entry): void {
+function settleDeadline(entry: JournalEntry): void {
   shrinkQueues(changetype<Cell>(entry.owner).keyspace);
 }
 
@@ -147,7 +147,7 @@ export function keySetDeadline(cell: Cell, time: f64): void {
 /** Replaces a deadline without allocating, and passes the point of no return. Requires: the key has a deadline. */
 export function keyRenewDeadline(cell: Cell, time: f64): void {
   passPointOfNoReturn(changetype<usize>(cell));
-  renew(queueAsItStands(cell.keyspace, false), cell, time);
+  renew(queueWithoutRenewals(cell.keyspace, false), cell, time);
 }
 
 export function keyClearDeadline(cell: Cell): void {
@@ -163,9 +163,9 @@ export function queueReserve(cell: Cell): void {
  * Returns the cell with the earliest deadline, if that is before `now`. It gives up, and returns null, after sorting
  * `mostMoves` postponed entries.
  */
-export function queueDue(id: u32, ofParts: bool, now: f64, patience: u32): Cell | null {
+export function queueDue(id: u32, ofParts: bool, now: f64, mostMoves: u32): Cell | null {
   const queue = queueAt(id, ofParts);
-  for (; queue.count && queue.earliest < now && patience; patience--) {
+  for (; queue.count && queue.earliest < now && mostMoves; mostMoves--) {
     if (!queue.advance()) return queue.at(1).cell;
   }
   return null;
@@ -208,7 +208,7 @@ function disposeOfKey(name: usize): void {
 }
 
 function releaseKeys(table: usize): bool {
-  if (!changetype<Table>(table).shed(disposeOfKey)) return false;
+  if (!changetype<Table>(table).freeSome(disposeOfKey)) return false;
   free(table);
   return true;
 }
@@ -230,7 +230,7 @@ export function keyspaceClear(id: u32, inSteps: bool): void {
     table.reset();
     dispose(releaseKeys.index, detached, true, 0);
   } else {
-    while (!table.shed(disposeOfKey));
+    while (!table.freeSome(disposeOfKey));
     while (reclaim());
   }
 }
@@ -247,7 +247,7 @@ export function closeHoles(): void {
   // Finish the work that holds addresses which no keyspace would update.
   while (reclaim());
   applyRenewals();
-  store<u8>(ragged, 0);
+  store<u8>(fragmented, 0);
   if (!planSlide()) return;
   // Update every pointer while the blocks are still in place, and then move them.
   for (let id = 0; id < DATABASE_COUNT; id++) {

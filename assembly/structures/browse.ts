@@ -2,7 +2,7 @@
 
 import { BATCH } from "../../src/wasm/layout";
 import { random, randomBelow } from "../base/hash";
-import { clearOutput, emit } from "../base/workspace";
+import { addOutput, clearOutput } from "../base/workspace";
 import { isPack, packOf } from "./pack";
 import { Table } from "./table/table";
 
@@ -27,12 +27,12 @@ export function tableScan(root: usize, from: u32, wanted: u32): u32 {
   // A pack, or a table in order of arrival, is small enough to output whole.
   if (isPack(root)) {
     const pack = packOf(root);
-    for (let name = pack.first; name < pack.end; name = pack.after(name)) emit(name);
+    for (let name = pack.first; name < pack.end; name = pack.after(name)) addOutput(name);
     return 0;
   }
   const table = changetype<Table>(root);
   if (table.isOrdered) {
-    for (let index: u32 = 0; index < table.count; index++) emit(table.slot(index).name);
+    for (let index: u32 = 0; index < table.count; index++) addOutput(table.slot(index).name);
     return 0;
   }
   // Choose a run of home slots in one segment, and work out `end`, the first hash whose home is beyond them.
@@ -50,7 +50,7 @@ export function tableScan(root: usize, from: u32, wanted: u32): u32 {
   for (let step: u32 = 0; step < segment.capacity; step++) {
     const slot = segment.slot(index);
     if (!slot.name && step >= homes) break;
-    if (slot.name && slot.hash >= from && u64(slot.hash) < end) emit(slot.name);
+    if (slot.name && slot.hash >= from && u64(slot.hash) < end) addOutput(slot.name);
     index = segment.after(index);
   }
   return u32(end);

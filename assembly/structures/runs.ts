@@ -4,7 +4,7 @@
 import { LONGEST_RUN, SHORT_TEXT } from "../../src/wasm/layout";
 import { hashBytes } from "../base/hash";
 import { copyBytes, nameBytes, nameLength } from "../base/name";
-import { clearOutput, emit, firstStage, secondStage } from "../base/workspace";
+import { addOutput, clearOutput, firstStage, secondStage } from "../base/workspace";
 import { isPack, packOf } from "./pack";
 import { Table } from "./table/table";
 
@@ -35,7 +35,7 @@ export function tableFindRun(root: usize, count: u32): void {
   if (isPack(root)) {
     clearOutput();
     for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
-      emit(packOf(root).find(bytes, runWord(index)));
+      addOutput(packOf(root).find(bytes, runWord(index)));
     }
     return;
   }
@@ -43,7 +43,7 @@ export function tableFindRun(root: usize, count: u32): void {
   prefetchRun(table, count);
   clearOutput();
   for (let index: u32 = 0, bytes = firstStage; index < count; bytes += runWord(index++)) {
-    emit(table.lookUp(runHash(index), bytes, runWord(index)).name);
+    addOutput(table.lookUp(runHash(index), bytes, runWord(index)).name);
   }
 }
 

@@ -1,11 +1,11 @@
 // An ordered map: a search tree by key that is also a heap by random priority, which keeps it shallow whatever
 // the order of the keys (Seidel and Aragon, "Randomized search trees", 1996).
 //
-//   [Knot][the key, as a name][the owner's bytes]      one block
+//   [TreapNode][the key, as a name][the owner's bytes]      in one block
 //
 // Invariants:
-// - Knots sort by section, then by name.
-// - No knot has a higher priority than its parent.
+// - Nodes sort by section, then by name.
+// - No node has a higher priority than its parent.
 // - Linking and unlinking need no memory, so each can undo the other.
 //
 // A `place`, like `top`, is the address of a pointer to a subtree. A node's own address is the place of its left child.
@@ -13,7 +13,7 @@
 import { compareName, nameBytes, nameLength } from "../base/name";
 
 @unmanaged
-export class Knot {
+export class TreapNode {
   left: usize;
   right: usize;
   /** The first part of the key. It lets one tree hold many separate ordered maps. */
@@ -23,46 +23,46 @@ export class Knot {
   priority: u32;
 
   @inline get name(): usize {
-    return changetype<usize>(this) + offsetof<Knot>();
+    return changetype<usize>(this) + offsetof<TreapNode>();
   }
 }
 
-const RIGHT = offsetof<Knot>("right");
+const RIGHT = offsetof<TreapNode>("right");
 
-export function knotAt(address: usize): Knot {
-  return changetype<Knot>(address);
+export function treapNodeAt(address: usize): TreapNode {
+  return changetype<TreapNode>(address);
 }
 
-function compare(knot: Knot, section: usize, bytes: usize, length: u32): i32 {
-  if (knot.section !== section) return knot.section < section ? -1 : 1;
-  return compareName(knot.name, bytes, length);
+function compare(node: TreapNode, section: usize, bytes: usize, length: u32): i32 {
+  if (node.section !== section) return node.section < section ? -1 : 1;
+  return compareName(node.name, bytes, length);
 }
 
 export function isBefore(first: usize, second: usize): bool {
-  const knot = knotAt(second);
-  return compare(knotAt(first), knot.section, nameBytes(knot.name), nameLength(knot.name)) < 0;
+  const node = treapNodeAt(second);
+  return compare(treapNodeAt(first), node.section, nameBytes(node.name), nameLength(node.name)) < 0;
 }
 
 /** Returns the place that points to the node, or if it is not in the tree, the place where its priority puts it. */
-function placeOf(place: usize, knot: usize): usize {
-  for (let at = load<usize>(place); at && at !== knot; at = load<usize>(place)) {
-    if (knotAt(at).priority < knotAt(knot).priority) break;
-    place = isBefore(at, knot) ? at + RIGHT : at;
+function placeOf(place: usize, node: usize): usize {
+  for (let at = load<usize>(place); at && at !== node; at = load<usize>(place)) {
+    if (treapNodeAt(at).priority < treapNodeAt(node).priority) break;
+    place = isBefore(at, node) ? at + RIGHT : at;
   }
   return place;
 }
 
 /** Inserts a node. Requires: no node in the tree has its key. */
-export function link(top: usize, knot: usize): void {
-  const place = placeOf(top, knot);
+export function link(top: usize, node: usize): void {
+  const place = placeOf(top, node);
   // The node replaces the subtree at its place. Split that subtree by key: lower nodes go to its left, and higher to
   // its right.
-  let lower = knot;
-  let higher = knot + RIGHT;
+  let lower = node;
+  let higher = node + RIGHT;
   let at = load<usize>(place);
-  store<usize>(place, knot);
+  store<usize>(place, node);
   while (at) {
-    if (isBefore(at, knot)) {
+    if (isBefore(at, node)) {
       store<usize>(lower, at);
       lower = at + RIGHT;
       at = load<usize>(lower);
@@ -76,13 +76,13 @@ export function link(top: usize, knot: usize): void {
   store<usize>(higher, 0);
 }
 
-export function unlink(top: usize, knot: usize): void {
-  let place = placeOf(top, knot);
+export function unlink(top: usize, node: usize): void {
+  let place = placeOf(top, node);
   // Merge the node's two subtrees into its place, always taking the one with the higher priority.
-  let lower = knotAt(knot).left;
-  let higher = knotAt(knot).right;
+  let lower = treapNodeAt(node).left;
+  let higher = treapNodeAt(node).right;
   while (lower && higher) {
-    if (knotAt(lower).priority > knotAt(higher).priority) {
+    if (treapNodeAt(lower).priority > treapNodeAt(higher).priority) {
       store<usize>(place, lower);
       place = lower + RIGHT;
       lower = load<usize>(place);
@@ -109,13 +109,13 @@ export function seek(
 ): usize {
   let nearest: usize = 0;
   for (let at = load<usize>(top); at; ) {
-    let order = compare(knotAt(at), section, bytes, length);
+    let order = compare(treapNodeAt(at), section, bytes, length);
     if (!order) {
       if (takesEqual) return at;
       order = -side;
     }
     if (order * side > 0) nearest = at;
-    at = order < 0 ? knotAt(at).right : knotAt(at).left;
+    at = order < 0 ? treapNodeAt(at).right : treapNodeAt(at).left;
   }
-  return nearest && knotAt(nearest).section === section ? nearest : 0;
+  return nearest && treapNodeAt(nearest).section === section ? nearest : 0;
 }

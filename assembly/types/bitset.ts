@@ -3,7 +3,7 @@
 import { BATCH, CHUNK_BYTES, CHUNKED_STRING, INTEGER_SET } from "../../src/wasm/layout";
 import {
   defineStep,
-  Entry,
+  JournalEntry,
   passPointOfNoReturn,
   record,
   reserveEntries,
@@ -11,13 +11,13 @@ import {
 } from "../base/journal";
 import { footprint, free } from "../base/memory";
 import { copyBytes } from "../base/name";
-import { borrow, clearOutput, emit } from "../base/workspace";
+import { addOutput, borrow, clearOutput } from "../base/workspace";
 import { defineEncoding } from "../keyspace/encodings";
 import { Bitset, NOT_FOUND, newBitset } from "../structures/bitset/bitset";
 import { spare } from "../structures/bitset/combine";
 
 function release(root: usize): bool {
-  if (!changetype<Bitset>(root).shed()) return false;
+  if (!changetype<Bitset>(root).freeSome()) return false;
   free(root);
   return true;
 }
@@ -33,27 +33,27 @@ function rebase(root: usize): void {
 defineEncoding(CHUNKED_STRING, newBitset, release, size, rebase);
 defineEncoding(INTEGER_SET, newBitset, release, size, rebase);
 
-function undoBit(entry: Entry): void {
+function undoBit(entry: JournalEntry): void {
   changetype<Bitset>(entry.owner).remove(u32(entry.added));
 }
 
 /** Undoes `bitsetAddAll`. `entry.added` is the address of a count, followed by the values that were new. */
-function undoBits(entry: Entry): void {
+function undoBits(entry: JournalEntry): void {
   for (let index = load<u32>(entry.added); index; index--) {
     changetype<Bitset>(entry.owner).remove(load<u32>(entry.added + (index << 2)));
   }
 }
 
-function undoOpening(entry: Entry): void {
+function undoOpening(entry: JournalEntry): void {
   changetype<Bitset>(entry.owner).recount(u32(entry.added));
 }
 
-function undoExtending(entry: Entry): void {
+function undoExtending(entry: JournalEntry): void {
   changetype<Bitset>(entry.owner).byteLength = u32(entry.added);
 }
 
 /** Undoes `bitsetAppend`. `entry.added` is the string's length before the append. */
-function undoAppending(entry: Entry): void {
+function undoAppending(entry: JournalEntry): void {
   const bitset = changetype<Bitset>(entry.owner);
   const end = u32(entry.added) << 3;
   for (let bit = bitset.next(end, true); bit !== NOT_FOUND; bit = bitset.after(bit)) bitset.remove(u32(bit));
@@ -124,7 +124,7 @@ export function bitsetScan(bitset: Bitset, from: u32, wanted: u32): u32 {
   clearOutput();
   let value = bitset.next(from, true);
   for (let left = min<u32>(wanted, BATCH); left > 0 && value !== NOT_FOUND; left--) {
-    emit(usize(value));
+    addOutput(usize(value));
     value = bitset.after(value);
   }
   return value === NOT_FOUND ? 0 : u32(value);

@@ -4,7 +4,14 @@
 
 import { FIELD_HEADER_BYTES, HASH, NUMBER_FIELD } from "../../src/wasm/layout";
 import { hashBytes } from "../base/hash";
-import { defineStep, Entry, record, recordDetail, reserveEntries, settleNothing } from "../base/journal";
+import {
+  defineStep,
+  JournalEntry,
+  record,
+  recordDetail,
+  reserveEntries,
+  settleNothing,
+} from "../base/journal";
 import { allocateZeroed, footprint, free, isPastReturn, setPastReturn } from "../base/memory";
 import { copyBytes, nameBytes, nameEnd, nameLength, newName } from "../base/name";
 import { forward } from "../base/sliding";
@@ -33,13 +40,13 @@ const KEEP_ORDER: u32 = 512;
  * never later.
  */
 @unmanaged
-class Appointment {
+class QueueEntry {
   queue: DeadlineQueue;
   /** The slot in `queue`, or 0 while the hash is not in it. */
   slot: u32;
 
   @inline get slotAddress(): usize {
-    return changetype<usize>(this) + offsetof<Appointment>("slot");
+    return changetype<usize>(this) + offsetof<QueueEntry>("slot");
   }
 
   cancel(): void {
@@ -52,14 +59,14 @@ export class Hash extends Table {
   /** The address of a block that holds a SortedSet of deadlines and then a QueueEntry, or 0 if no field has a TTL. */
   deadlines: usize;
 
-  @inline get appointment(): Appointment {
-    return changetype<Appointment>(this.deadlines + SORTED_SET_BYTES);
+  @inline get queueEntry(): QueueEntry {
+    return changetype<QueueEntry>(this.deadlines + SORTED_SET_BYTES);
   }
 
   /** Frees a bounded part of the deadlines, and returns true once all are gone. */
-  shedDeadlines(): bool {
+  freeSomeDeadlines(): bool {
     if (!this.deadlines) return true;
-    this.appointment.cancel();
+    this.queueEntry.cancel();
     if (releaseSortedSet(this.deadlines)) this.deadlines = 0;
     return !this.deadlines;
   }
@@ -78,7 +85,7 @@ function create(): usize {
 function release(root: usize): bool {
   const hash = changetype<Hash>(root);
   if (isPack(root)) packOf(root).release();
-  else if (hash.shedDeadlines() && hash.shed(freeField)) free(root);
+  else if (hash.freeSomeDeadlines() && hash.freeSome(freeField)) free(root);
   else return false;
   return true;
 }
@@ -106,18 +113,18 @@ function hasLapsed(root: usize, now: f64): bool {
 defineEncoding(HASH, create, release, size, rebase);
 defineLapse(HASH, hasLapsed);
 
-function undoField(entry: Entry): void {
+function undoField(entry: JournalEntry): void {
   restoreRecord(entry);
   freeField(entry.added);
 }
 
-function settleField(entry: Entry): void {
+function settleField(entry: JournalEntry): void {
   if (entry.replaced) freeField(entry.replaced);
 }
 
 const FIELD_PUT = defineStep(undoField, settleField);
 
-function undoIncrement(entry: Entry): void {
+function undoIncrement(entry: JournalEntry): void {
   store<u64>(entry.owner, entry.detail);
 }
 
@@ -239,7 +246,7 @@ export function hashSetDeadline(cell: Cell, bytes: usize, length: u32, time: f64
   if (!cell.isDraft) partQueueOf(cell).reserve();
   const hash = spreadOut(cell);
   if (!hash.deadlines) {
-    hash.deadlines = allocateZeroed(SORTED_SET_BYTES + offsetof<Appointment>());
+    hash.deadlines = allocateZeroed(SORTED_SET_BYTES + offsetof<QueueEntry>());
     changetype<SortedSet>(hash.deadlines).reset();
   }
   changetype<SortedSet>(hash.deadlines).put(hashBytes(bytes, length), bytes, length, time);
@@ -254,13 +261,13 @@ export function hashSchedule(cell: Cell): void {
   if (!deadlines) return;
   const hash = changetype<Hash>(cell.root);
   if (!deadlines.count) {
-    while (!hash.shedDeadlines());
+    while (!hash.freeSomeDeadlines());
     return;
   }
-  const appointment = hash.appointment;
+  const queueEntry = hash.queueEntry;
   const queue = partQueueOf(cell);
   // MOVE can bring a hash from another database, whose queue it must leave.
-  if (appointment.queue !== queue) appointment.cancel();
-  appointment.queue = queue;
-  queue.schedule(i64(deadlines.list.first(0).score(0)), cell, appointment.slotAddress);
+  if (queueEntry.queue !== queue) queueEntry.cancel();
+  queueEntry.queue = queue;
+  queue.schedule(i64(deadlines.list.first(0).score(0)), cell, queueEntry.slotAddress);
 }

@@ -3,7 +3,7 @@
 import { LIST } from "../../src/wasm/layout";
 import {
   defineStep,
-  Entry,
+  JournalEntry,
   passPointOfNoReturn,
   record,
   reserveEntries,
@@ -116,7 +116,7 @@ function rebase(root: usize): void {
 defineEncoding(LIST, create, release, size, rebase);
 
 /** Undoes a push. `entry.added` is 1 if it was at the front, and 0 if at the back. */
-function undoPush(entry: Entry): void {
+function undoPush(entry: JournalEntry): void {
   changetype<List>(entry.owner).trim(u32(entry.added), 1 - u32(entry.added));
 }
 

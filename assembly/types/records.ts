@@ -1,6 +1,6 @@
 // What sets, hashes and sorted sets share: records in a pack while they are few, and then in a table.
 
-import { Entry, passPointOfNoReturn, reserveEntries } from "../base/journal";
+import { JournalEntry, passPointOfNoReturn, reserveEntries } from "../base/journal";
 import { allocate, free } from "../base/memory";
 import { Cell, replaceValue } from "../keyspace/cell";
 import { isPack, Pack, packOf, splicedName } from "../structures/pack";
@@ -42,7 +42,7 @@ export function unpack(cell: Cell, bytes: u32): Pack {
 }
 
 /** Takes the record that a step added out of its table, and puts back the one that it replaced. */
-export function restoreRecord(entry: Entry): void {
+export function restoreRecord(entry: JournalEntry): void {
   const table = changetype<Table>(entry.owner);
   const slot = table.slotOf(entry.added);
   if (entry.replaced) slot.name = entry.replaced;

@@ -2,7 +2,7 @@
 // of this step.
 
 import { INTEGER_SET, LONGEST_RUN, TABLE_SET } from "../../src/wasm/layout";
-import { prefetch, secure } from "../base/memory";
+import { prefetch, requireRoom } from "../base/memory";
 import { nameBytes, nameLength, prefetchName } from "../base/name";
 import { Cell } from "../keyspace/cell";
 import { Bitset, NOT_FOUND } from "../structures/bitset/bitset";
@@ -38,7 +38,7 @@ function filterIntegers(
 ): u64 {
   // Every integer is about to become a name in a table, so fail now if they cannot all fit.
   if (into && into.encoding === TABLE_SET && !other) {
-    secure((f64(source.count) - f64(tableCount(into.root))) * LEAST_BYTES_A_MEMBER);
+    requireRoom((f64(source.count) - f64(tableCount(into.root))) * LEAST_BYTES_A_MEMBER);
   }
   let kept: u64 = 0;
   for (let value = source.next(0, true); value !== NOT_FOUND && kept < enough; ) {

@@ -3,8 +3,8 @@
 
 import { INTEGER_SET, TABLE_SET } from "../../src/wasm/layout";
 import { hashBytes } from "../base/hash";
-import { defineStep, Entry, record, reserveEntries, settleNothing } from "../base/journal";
-import { footprint, free, secure } from "../base/memory";
+import { defineStep, JournalEntry, record, reserveEntries, settleNothing } from "../base/journal";
+import { footprint, free, requireRoom } from "../base/memory";
 import { nameBytes, nameLength, newName } from "../base/name";
 import { firstStage } from "../base/workspace";
 import { Cell, cellMove, newDraft } from "../keyspace/cell";
@@ -32,7 +32,7 @@ function create(): usize {
 
 function release(root: usize): bool {
   if (isPack(root)) packOf(root).release();
-  else if (changetype<Table>(root).shed(free)) free(root);
+  else if (changetype<Table>(root).freeSome(free)) free(root);
   else return false;
   return true;
 }
@@ -47,7 +47,7 @@ function rebase(root: usize): void {
 
 defineEncoding(TABLE_SET, create, release, size, rebase);
 
-function undoMember(entry: Entry): void {
+function undoMember(entry: JournalEntry): void {
   restoreRecord(entry);
   free(entry.added);
 }
@@ -104,9 +104,9 @@ function addName(cell: Cell, bytes: usize, length: u32): bool {
 }
 
 /** Converts a set of integers into a set of names, so that it can take a member that is no integer. */
-function spellOut(cell: Cell): void {
+function convertToNames(cell: Cell): void {
   const integers = changetype<Bitset>(cell.root);
-  secure(f64(integers.count) * LEAST_BYTES_A_MEMBER);
+  requireRoom(f64(integers.count) * LEAST_BYTES_A_MEMBER);
   const names = newDraft(TABLE_SET);
   for (let value = integers.next(0, true); value !== NOT_FOUND; value = integers.after(value)) {
     addName(names, digits, printInteger(u32(value)));
@@ -123,7 +123,7 @@ export function setAdd(cell: Cell, bytes: usize, length: u32): bool {
   if (cell.encoding === INTEGER_SET) {
     const value = parseInteger(bytes, length);
     if (value !== NOT_FOUND) return setAddInteger(cell, u32(value));
-    spellOut(cell);
+    convertToNames(cell);
   }
   return addName(cell, bytes, length);
 }

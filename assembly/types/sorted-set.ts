@@ -2,10 +2,10 @@
 
 import { SCORE_BYTES, SORTED_SET } from "../../src/wasm/layout";
 import { hashBytes } from "../base/hash";
-import { defineStep, Entry, passPointOfNoReturn, record, reserveEntries } from "../base/journal";
+import { defineStep, JournalEntry, passPointOfNoReturn, record, reserveEntries } from "../base/journal";
 import { footprint, free } from "../base/memory";
 import { compareName, nameBytes, nameLength, newName } from "../base/name";
-import { clearOutput, emit } from "../base/workspace";
+import { addOutput, clearOutput } from "../base/workspace";
 import { Cell } from "../keyspace/cell";
 import { defineEncoding } from "../keyspace/encodings";
 import { tableCount } from "../structures/browse";
@@ -68,7 +68,7 @@ function create(): usize {
 export function releaseSortedSet(root: usize): bool {
   const set = changetype<SortedSet>(root);
   if (isPack(root)) packOf(root).release();
-  else if (set.list.shed() && set.shed(freeMember)) free(root);
+  else if (set.list.freeSome() && set.freeSome(freeMember)) free(root);
   else return false;
   return true;
 }
@@ -88,12 +88,12 @@ export function rebaseSortedSet(root: usize): void {
 
 defineEncoding(SORTED_SET, create, releaseSortedSet, sizeOfSortedSet, rebaseSortedSet);
 
-function undoScore(entry: Entry): void {
+function undoScore(entry: JournalEntry): void {
   restoreRecord(entry);
   changetype<SortedSet>(entry.owner).discard(entry.added);
 }
 
-function settleScore(entry: Entry): void {
+function settleScore(entry: JournalEntry): void {
   if (entry.replaced) changetype<SortedSet>(entry.owner).discard(entry.replaced);
 }
 
@@ -192,13 +192,13 @@ export function sortedSetCountToBytes(root: usize, bytes: usize, length: u32, in
 export function sortedSetRange(root: usize, rank: u32, count: u32): void {
   clearOutput();
   if (isPack(root)) {
-    for (let name = packOf(root).at(rank); count; count--, name = packOf(root).after(name)) emit(name);
+    for (let name = packOf(root).at(rank); count; count--, name = packOf(root).after(name)) addOutput(name);
     return;
   }
   const list = changetype<SortedSet>(root).list;
   let index = list.seek(rank);
   for (let node: Node | null = list.found; node && count; node = node.next) {
-    for (; index < u32(node.count) && count; index++, count--) emit(node.member(index));
+    for (; index < u32(node.count) && count; index++, count--) addOutput(node.member(index));
     index = 0;
   }
 }

@@ -9,8 +9,8 @@ import { STREAM, STREAM_ROOT_BYTES } from "../../src/wasm/layout";
 import { random } from "../base/hash";
 import {
   defineStep,
-  Entry,
   isExempt,
+  JournalEntry,
   record,
   recordDetail,
   reserveEntries,
@@ -20,7 +20,7 @@ import { allocateZeroed, FREES_A_STEP, footprint, free } from "../base/memory";
 import { nameEnd, newName } from "../base/name";
 import { forwardAt } from "../base/sliding";
 import { defineEncoding } from "../keyspace/encodings";
-import { Knot, knotAt, link, seek, unlink } from "../structures/treap";
+import { link, seek, TreapNode, treapNodeAt, unlink } from "../structures/treap";
 
 /** The address of the number of streams. It is in linear memory and not a global, so that a copy of memory has it. */
 export const streamCount = memory.data(4, 4);
@@ -37,17 +37,17 @@ function create(): usize {
  */
 function release(root: usize): bool {
   for (let left = FREES_A_STEP; left; left--) {
-    const top = knotAt(root).left;
+    const top = treapNodeAt(root).left;
     if (!top) {
       free(root);
       store<u32>(streamCount, load<u32>(streamCount) - 1);
       return true;
     }
-    const lower = knotAt(top).left;
-    knotAt(root).left = lower ? lower : knotAt(top).right;
+    const lower = treapNodeAt(top).left;
+    treapNodeAt(root).left = lower ? lower : treapNodeAt(top).right;
     if (lower) {
-      knotAt(top).left = knotAt(lower).right;
-      knotAt(lower).right = top;
+      treapNodeAt(top).left = treapNodeAt(lower).right;
+      treapNodeAt(lower).right = top;
     } else {
       free(top);
     }
@@ -55,34 +55,34 @@ function release(root: usize): bool {
   return false;
 }
 
-function size(knot: usize): u64 {
-  return knot ? footprint(knot) + size(knotAt(knot).left) + size(knotAt(knot).right) : 0;
+function size(node: usize): u64 {
+  return node ? footprint(node) + size(treapNodeAt(node).left) + size(treapNodeAt(node).right) : 0;
 }
 
-function rebase(knot: usize): void {
-  if (!knot) return;
-  rebase(knotAt(knot).left);
-  rebase(knotAt(knot).right);
+function rebase(node: usize): void {
+  if (!node) return;
+  rebase(treapNodeAt(node).left);
+  rebase(treapNodeAt(node).right);
   // Every field before `priority` is a pointer.
-  for (let place = knot; place < knot + offsetof<Knot>("priority"); place += 4) forwardAt(place);
+  for (let place = node; place < node + offsetof<TreapNode>("priority"); place += 4) forwardAt(place);
 }
 
 defineEncoding(STREAM, create, release, size, rebase);
 
-function undoAdding(entry: Entry): void {
+function undoAdding(entry: JournalEntry): void {
   unlink(entry.owner, entry.added);
   free(entry.added);
 }
 
-function undoRemoval(entry: Entry): void {
+function undoRemoval(entry: JournalEntry): void {
   link(entry.owner, entry.replaced);
 }
 
-function freeRemoved(entry: Entry): void {
+function freeRemoved(entry: JournalEntry): void {
   free(entry.replaced);
 }
 
-function restoreBytes(entry: Entry): void {
+function restoreBytes(entry: JournalEntry): void {
   store<u64>(entry.owner, entry.detail);
 }
 
@@ -111,25 +111,25 @@ export function streamAdd(
   linked: usize,
 ): usize {
   reserveEntries(1);
-  const name = newName(key, length, offsetof<Knot>(), room);
-  const knot = name - offsetof<Knot>();
+  const name = newName(key, length, offsetof<TreapNode>(), room);
+  const node = name - offsetof<TreapNode>();
   memory.fill(nameEnd(name), 0, room);
-  knotAt(knot).section = section;
-  knotAt(knot).link = linked;
-  knotAt(knot).priority = random();
-  link(root, knot);
-  record(RECORD_ADDED, root, knot, 0);
-  return knot;
+  treapNodeAt(node).section = section;
+  treapNodeAt(node).link = linked;
+  treapNodeAt(node).priority = random();
+  link(root, node);
+  record(RECORD_ADDED, root, node, 0);
+  return node;
 }
 
-export function streamRemove(root: usize, knot: usize): void {
+export function streamRemove(root: usize, node: usize): void {
   reserveEntries(1);
-  unlink(root, knot);
-  record(RECORD_REMOVED, root, 0, knot);
+  unlink(root, node);
+  record(RECORD_REMOVED, root, 0, node);
 }
 
 /** Journals `count` fields of eight bytes at `address`. The host calls it before it changes any of them. */
-export function streamKeep(root: usize, address: usize, count: u32): void {
+export function streamSaveForUndo(root: usize, address: usize, count: u32): void {
   if (isExempt(root)) return;
   reserveEntries(count);
   for (; count; count--, address += 8) recordDetail(BYTES_CHANGED, address, load<u64>(address), false);

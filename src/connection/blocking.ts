@@ -24,7 +24,7 @@ interface Waiter {
 }
 
 /** The clients that wait for one key, in the order in which they came. */
-interface Line {
+interface WaitQueue {
   readonly id: string;
   readonly db: Database;
   readonly key: Bulk;
@@ -37,19 +37,19 @@ interface Line {
  * and a key's clients in the order in which they came.
  */
 export class Blocking {
-  private readonly lines = new Map<string, Line>();
-  private readonly ready = new Set<Line>();
+  private readonly queues = new Map<string, WaitQueue>();
+  private readonly ready = new Set<WaitQueue>();
   private isServing = false;
 
   constructor(private readonly engine: Engine) {}
 
   get keyCount(): number {
-    return this.lines.size;
+    return this.queues.size;
   }
 
   /** How many keys have a client, such as one in XREADGROUP, that must be answered if the key is deleted. */
   get keyCountWakingOnDelete(): number {
-    return [...this.lines.values()].filter(({ waiters }) => [...waiters].some(({ type }) => !type)).length;
+    return [...this.queues.values()].filter(({ waiters }) => [...waiters].some(({ type }) => !type)).length;
   }
 
   block(connection: Connection, command: Command, args: Args): void {
@@ -57,43 +57,43 @@ export class Blocking {
     if (!waiting) return;
     const { keys, type, timeout, interval } = waiting;
     const waiter = { connection, command, args: waiting.args ?? args, type };
-    const lines = new Set(keys.map((key) => this.lineFor(connection.db, key)));
-    for (const { waiters } of lines) waiters.add(waiter);
-    const [first] = lines;
+    const queues = new Set(keys.map((key) => this.queueFor(connection.db, key)));
+    for (const { waiters } of queues) waiters.add(waiter);
+    const [first] = queues;
     const stopTrying = interval
       ? connection.hub.platform.every(interval, () => this.offer(first, waiter))
       : undefined;
     const stop = (): void => {
       stopTrying?.();
-      for (const line of lines) this.leave(line, waiter);
+      for (const queue of queues) this.leave(queue, waiter);
     };
     connection.wait({ timeout, timedOut: () => TIMED_OUT, stop, bytes: weightOf(args, BYTES_AN_INTEREST) });
   }
 
-  private lineFor(db: Database, key: Bulk): Line {
+  private queueFor(db: Database, key: Bulk): WaitQueue {
     const id = `${db.index}:${toBinaryString(key)}`;
-    const line: Line = this.lines.get(id) ?? {
+    const queue: WaitQueue = this.queues.get(id) ?? {
       id,
       db,
       key: detach(key),
       waiters: new Set(),
       stopObserving: db.observers.add(key, (event) => {
-        if (!WAKES_NOBODY.test(event)) this.markReady(line);
+        if (!WAKES_NOBODY.test(event)) this.markReady(queue);
       }),
     };
-    this.lines.set(id, line);
-    return line;
+    this.queues.set(id, queue);
+    return queue;
   }
 
-  private leave(line: Line, waiter: Waiter): void {
-    line.waiters.delete(waiter);
-    if (line.waiters.size > 0) return;
-    line.stopObserving();
-    this.lines.delete(line.id);
+  private leave(queue: WaitQueue, waiter: Waiter): void {
+    queue.waiters.delete(waiter);
+    if (queue.waiters.size > 0) return;
+    queue.stopObserving();
+    this.queues.delete(queue.id);
   }
 
-  private markReady(line: Line): void {
-    this.ready.add(line);
+  private markReady(queue: WaitQueue): void {
+    this.ready.add(queue);
     if (!this.isServing) this.engine.afterCommand = this.serve;
   }
 
@@ -103,11 +103,11 @@ export class Blocking {
    */
   readonly serve = (): void => {
     this.isServing = true;
-    for (const line of this.ready) {
-      this.ready.delete(line);
+    for (const queue of this.ready) {
+      this.ready.delete(queue);
       let isGone = false;
-      for (const waiter of line.waiters) {
-        if (!isGone || !waiter.type) isGone = !this.offer(line, waiter) || isGone;
+      for (const waiter of queue.waiters) {
+        if (!isGone || !waiter.type) isGone = !this.offer(queue, waiter) || isGone;
       }
     }
     this.isServing = false;
@@ -117,7 +117,7 @@ export class Blocking {
    * Tries a waiting command again, and answers it if it succeeds. Returns false if the key is gone, and so has nothing
    * for the next client.
    */
-  private offer({ db, key }: Line, { connection, command, args, type }: Waiter): boolean {
+  private offer({ db, key }: WaitQueue, { connection, command, args, type }: Waiter): boolean {
     const { engine } = this;
     try {
       const found = engine.maintain(() => {

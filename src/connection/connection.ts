@@ -90,8 +90,8 @@ export class Connection extends Session implements Peer {
 
   set isAuthenticated(isAuthenticated: boolean) {
     this.wire.parser.isAuthenticated = isAuthenticated;
-    if (isAuthenticated) this.hub.strangers.delete(this);
-    else this.hub.strangers.add(this);
+    if (isAuthenticated) this.hub.unauthenticated.delete(this);
+    else this.hub.unauthenticated.add(this);
   }
 
   get type(): "normal" | "pubsub" | "replica" {
@@ -134,9 +134,9 @@ export class Connection extends Session implements Peer {
       return;
     }
     this.lastCommand = command;
-    const objection = this.objectionTo(command, args);
-    if (objection) {
-      this.reject(command, this.refuse(objection, command));
+    const refusal = this.refusalOf(command, args);
+    if (refusal) {
+      this.reject(command, this.refuse(refusal, command));
       return;
     }
     this.isHandling = true;
@@ -296,7 +296,7 @@ export class Connection extends Session implements Peer {
     }
   }
 
-  private objectionTo({ flags, name, blocking }: Command, args: Args): ReplyError | undefined {
+  private refusalOf({ flags, name, blocking }: Command, args: Args): ReplyError | undefined {
     if (!this.isAuthenticated && !(flags & BEFORE_AUTH))
       return new ReplyError("NOAUTH Authentication required.");
     if (this.queue && flags & NOT_IN_MULTI) return error("Command not allowed inside a transaction");

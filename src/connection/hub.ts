@@ -44,7 +44,7 @@ export class Hub<Replication extends Replicator | undefined = Replicator | undef
   readonly table: CommandTable;
   readonly connections = new Set<Connection>();
   /** The connections that have yet to authenticate, oldest first. */
-  readonly strangers = new Set<Connection>();
+  readonly unauthenticated = new Set<Connection>();
   readonly listeners = new Set<Listener>();
   readonly channels = new Channels();
   readonly monitors = new Monitors();
@@ -110,13 +110,14 @@ export class Hub<Replication extends Replicator | undefined = Replicator | undef
     const connection = new Connection(this, ++this.lastId, entrance, transport, endpoints);
     this.connections.add(connection);
     this.updateTimer();
-    if (this.strangers.size > MAX_UNAUTHENTICATED_CLIENTS) this.strangers.values().next().value?.kill();
+    if (this.unauthenticated.size > MAX_UNAUTHENTICATED_CLIENTS)
+      this.unauthenticated.values().next().value?.kill();
     return connection.wire;
   }
 
   forget(connection: Connection): void {
     this.connections.delete(connection);
-    this.strangers.delete(connection);
+    this.unauthenticated.delete(connection);
     this.updateTimer();
   }
 

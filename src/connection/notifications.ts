@@ -1,5 +1,5 @@
 import { fromBinaryString, toBinaryString } from "../bytes.js";
-import type { Listener, Notice } from "../kernel/events.js";
+import type { KeyListener, Notice } from "../kernel/events.js";
 import type { Setting } from "../kernel/settings.js";
 import type { Hub } from "./hub.js";
 
@@ -65,7 +65,7 @@ export class Notifications implements Setting {
     };
   }
 
-  private readonly publish: Listener = ({ index, event, key }) => {
+  private readonly publish: KeyListener = ({ index, event, key }) => {
     const { letters } = this;
     const { channels } = this.hub;
     const letter = classOf(event);

@@ -10,7 +10,7 @@ const MOST_COMMANDS = 32;
 /** For fewer keys than this, looking them up together costs more than it saves. */
 const FEWEST_LOOKUPS = 3;
 
-interface Ahead {
+interface ParsedCommand {
   readonly parts: Bulk[];
   readonly bytes: number;
   /**
@@ -28,7 +28,7 @@ interface Ahead {
  * been freed or moved since it was found.
  */
 export class Pipeline {
-  private commands: Ahead[] = [];
+  private commands: ParsedCommand[] = [];
   private next = 0;
   /** The cell of each command's key, or 0. */
   private cells: readonly Cell[] = [];

@@ -1,6 +1,6 @@
 import { toBinaryString } from "../bytes.js";
 import { type Args, type Command, keysOf, READ } from "../kernel/command.js";
-import { isRemark, isUnwatched, type Listener } from "../kernel/events.js";
+import { isNotificationOnly, isUnwatched, type KeyListener } from "../kernel/events.js";
 import type { Session } from "../kernel/session.js";
 import type { Connection } from "./connection.js";
 import type { Hub } from "./hub.js";
@@ -91,15 +91,15 @@ export class Tracking {
     this.waitingBytes = 0;
   }
 
-  private readonly hear: Listener = ({ event, key, isAside }) => {
+  private readonly hear: KeyListener = ({ event, key, isSideEffect }) => {
     // "new" counts as a change, since a stream that XGROUP creates has no other event that does.
-    if (isRemark(event) ? event !== "new" : isUnwatched(event)) return;
+    if (isNotificationOnly(event) ? event !== "new" : isUnwatched(event)) return;
     if (event === "flushdb" || event === "swapdb") {
       this.invalidateAll();
       return;
     }
     const name = toBinaryString(key);
-    const writer = isAside ? undefined : this.hub.engine.frame.session;
+    const writer = isSideEffect ? undefined : this.hub.engine.frame.session;
     this.invalidate(name, writer);
     if (this.prefixes.size > 0) this.holdForBroadcast(name, writer);
     // Do not broadcast after "new": another event for the key follows, and the key would be sent twice.

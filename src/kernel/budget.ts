@@ -67,7 +67,7 @@ export class Budget {
    */
   closeHoles(): void {
     const { engine } = this;
-    if (!engine.core.isRagged) return;
+    if (!engine.core.isFragmented) return;
     engine.core.closeHoles();
     engine.forgetCells();
   }

@@ -19,9 +19,9 @@ export class Clock {
   private lastStamp = 0;
   private stampsLeft = 0;
   /** Whether stamps count on from the last reading of the time. That ends when the caller yields to the event loop. */
-  private isCoasting = false;
-  private readingsWhileCoasting = 0;
-  private readingsUntilCoasting = 0;
+  private isCaching = false;
+  private readingsWhileCaching = 0;
+  private readingsUntilCaching = 0;
   /** True while the time is being read, which may run the user's code. */
   isAsking = false;
 
@@ -86,13 +86,13 @@ export class Clock {
     this.stampsLeft = 0;
     this.lastStamp = Math.max(this.lastStamp, this.elapsed());
     if (this.stampsAReading === 1) return;
-    if (!this.isCoasting) {
-      if (--this.readingsUntilCoasting >= 0) return;
-      this.isCoasting = true;
-      this.readingsWhileCoasting = 0;
-      void Promise.resolve().then(this.stopCoasting);
+    if (!this.isCaching) {
+      if (--this.readingsUntilCaching >= 0) return;
+      this.isCaching = true;
+      this.readingsWhileCaching = 0;
+      void Promise.resolve().then(this.stopCaching);
     }
-    this.readingsWhileCoasting++;
+    this.readingsWhileCaching++;
     this.stampsLeft = this.stampsAReading - 1;
   }
 
@@ -100,10 +100,10 @@ export class Clock {
    * Runs when the caller yields, after which any amount of time may pass. If it had made few calls, the next stamps
    * each read the time.
    */
-  private readonly stopCoasting = (): void => {
-    const stamps = this.readingsWhileCoasting * this.stampsAReading - this.stampsLeft;
-    this.readingsUntilCoasting = stamps < FEWEST_STAMPS_A_TASK ? STAMPS_A_READING : 0;
-    this.isCoasting = false;
+  private readonly stopCaching = (): void => {
+    const stamps = this.readingsWhileCaching * this.stampsAReading - this.stampsLeft;
+    this.readingsUntilCaching = stamps < FEWEST_STAMPS_A_TASK ? STAMPS_A_READING : 0;
+    this.isCaching = false;
     this.stampsLeft = 0;
   };
 }

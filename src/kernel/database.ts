@@ -67,8 +67,8 @@ export class Database {
   add(key: Bulk, room = 0): Cell {
     const cell = this.keyspace.add(key, room);
     if (cell === 0) return 0;
-    this.eviction.welcome(cell);
-    if (this.observers.isActive) this.tell("new", key);
+    this.eviction.initialize(cell);
+    if (this.observers.isActive) this.notifyListeners("new", key);
     return cell;
   }
 
@@ -84,7 +84,7 @@ export class Database {
     const cell = this.peek(key);
     if (cell === 0) return this.add(key, room);
     this.eviction.touch(cell);
-    if (this.observers.isActive) this.tellReplaced(key, this.typeOf(cell), type);
+    if (this.observers.isActive) this.notifyReplaced(key, this.typeOf(cell), type);
     if (!keepDeadline) this.clearDeadline(cell);
     return cell;
   }
@@ -123,7 +123,7 @@ export class Database {
     if (found !== 0) {
       this.eviction.touch(cell);
       // Redis deletes the old key and adds another, so it announces a new key here too.
-      this.tell("new", key);
+      this.notifyListeners("new", key);
     }
     if (deadline !== undefined) this.setDeadline(cell, deadline);
     else this.clearDeadline(cell);
@@ -133,7 +133,7 @@ export class Database {
     if (isBooked) this.book(cell, 1);
     deleteSource?.();
     this.emit(event, key);
-    if (oldType) this.tellReplaced(key, oldType, type);
+    if (oldType) this.notifyReplaced(key, oldType, type);
     return cell;
   }
 
@@ -181,7 +181,7 @@ export class Database {
    * Announces a change that the running command did not ask for, such as an expiry. `write` is what the feed gets for
    * it.
    */
-  emitAside(event: KeyEvent, key: Bulk, write?: readonly Bulk[]): void {
+  emitSideEffect(event: KeyEvent, key: Bulk, write?: readonly Bulk[]): void {
     const { feed } = this.engine;
     if (write && feed.isActive) feed.add(this.index, write);
     if (this.observers.isActive) this.announce(event, key, true);
@@ -191,17 +191,17 @@ export class Database {
    * Sends an event to the listeners, but not to the key's observers. Work that is no command, such as loading, has no
    * flags, and only its side effects are sent.
    */
-  tell(event: Notice["event"], key: Bulk, isAside = false): void {
+  notifyListeners(event: Notice["event"], key: Bulk, isSideEffect = false): void {
     const { events, frame } = this.engine;
-    if (events.listeners.size > 0 && (isAside || frame.flags !== 0))
-      events.add({ index: this.index, event, key, isAside });
+    if (events.listeners.size > 0 && (isSideEffect || frame.flags !== 0))
+      events.add({ index: this.index, event, key, isSideEffect });
   }
 
   /** Removes a key that expired or was evicted. It stays removed even if the running command fails. */
   drop(event: KeyEvent, key: Bulk, cell: Cell = this.peek(key)): void {
     if (cell === 0) return;
     this.keyspace.drop(cell);
-    this.emitAside(event, key, ["DEL", key]);
+    this.emitSideEffect(event, key, ["DEL", key]);
   }
 
   deadline(cell: Cell): Int64 | undefined {
@@ -240,21 +240,21 @@ export class Database {
 
   private miss(key: Bulk): void {
     this.engine.stats.keyspaceMisses++;
-    if (this.observers.isActive) this.tell("keymiss", key, true);
+    if (this.observers.isActive) this.notifyListeners("keymiss", key, true);
   }
 
-  private announce(event: KeyEvent, key: Bulk, isAside: boolean): void {
-    this.observers.notify(event, key, isAside);
-    this.tell(event, key, isAside);
+  private announce(event: KeyEvent, key: Bulk, isSideEffect: boolean): void {
+    this.observers.notify(event, key, isSideEffect);
+    this.notifyListeners(event, key, isSideEffect);
   }
 
-  private tellReplaced(key: Bulk, oldType: ValueType, type: ValueType): void {
-    this.tell("overwritten", key);
-    if (oldType !== type) this.tell("type_changed", key);
+  private notifyReplaced(key: Bulk, oldType: ValueType, type: ValueType): void {
+    this.notifyListeners("overwritten", key);
+    if (oldType !== type) this.notifyListeners("type_changed", key);
   }
 
   private emitToObserved(event: KeyEvent, keyspaces: Keyspace[]): void {
-    this.engine.events.addOnce({ index: this.index, event, key: "", isAside: true });
+    this.engine.events.addOnce({ index: this.index, event, key: "", isSideEffect: true });
     for (const key of this.observers.keys) {
       if (keyspaces.some((keyspace) => keyspace.find(key) !== 0)) this.observers.notify(event, key, true);
     }

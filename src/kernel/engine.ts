@@ -76,7 +76,7 @@ export class Engine {
   private readonly statsResetters = new Set<() => void>();
   private commandsUntilUpkeep = COMMANDS_AN_UPKEEP;
   /** The used bytes after the last upkeep, or Infinity if that left no values waiting to be freed. */
-  private usedWithRemains = Infinity;
+  private usedWithPendingFrees = Infinity;
 
   constructor(
     readonly repertoire: Repertoire,
@@ -143,8 +143,8 @@ export class Engine {
   execute(session: Session, command: Command, args: Args, wantsText: boolean): Result {
     const { flags } = command;
     if (this.isBusy || this.isClosed) throw this.isClosed ? closed() : reentered();
-    if (this.beforeUse !== undefined) this.release();
-    if (!(flags & PURE) && --this.commandsUntilUpkeep === 0) this.payForUpkeep(session.isReplaying);
+    if (this.beforeUse !== undefined) this.runBeforeUse();
+    if (!(flags & PURE) && --this.commandsUntilUpkeep === 0) this.runUpkeep(session.isReplaying);
     const { frame, changes } = this;
     // Storing an object runs the garbage collector's write barrier, so store these only when they change, which is
     // seldom.
@@ -162,11 +162,11 @@ export class Engine {
       if (flags & WRITE && this.mayRefuse) this.admit(frame, command, args);
       result = frame.run(command, args);
     } catch (thrown) {
-      this.conclude(session, flags, changes);
+      this.finishCommand(session, flags, changes);
       throw thrown;
     }
     this.isBusy = false;
-    if (this.feed.isActive || this.afterCommand !== undefined) this.conclude(session, flags, changes);
+    if (this.feed.isActive || this.afterCommand !== undefined) this.finishCommand(session, flags, changes);
     return result;
   }
 
@@ -186,7 +186,7 @@ export class Engine {
   /** Runs work that is no command, such as loading, saving or an idle sweep, all or nothing. */
   maintain<T>(work: (frame: Frame) => T, isReplaying = false): T {
     if (this.clock.isAsking) throw reentered();
-    this.release();
+    this.runBeforeUse();
     const { frame: outer, isBusy } = this;
     const frame = outer.inner;
     frame.flags = 0;
@@ -214,7 +214,7 @@ export class Engine {
   tidy(keys?: number): boolean {
     const hasMoreDue = this.expiry.isInUse && this.maintain(() => this.expiry.sweep(keys));
     this.core.reclaim();
-    return hasMoreDue || this.core.hasRemains;
+    return hasMoreDue || this.core.hasPendingFrees;
   }
 
   /** Empties every database and drops all functions, without telling the feed. */
@@ -236,13 +236,13 @@ export class Engine {
     for (const { keyspace } of this.databases) keyspace.forgetCells();
   }
 
-  private release(): void {
+  private runBeforeUse(): void {
     const { beforeUse } = this;
     this.beforeUse = undefined;
     beforeUse?.();
   }
 
-  private conclude(session: Session, flags: number, changesBefore: number): void {
+  private finishCommand(session: Session, flags: number, changesBefore: number): void {
     const hasWritten = this.changes !== changesBefore && !(flags & READ);
     this.isBusy = false;
     this.feed.flush();
@@ -253,12 +253,12 @@ export class Engine {
     if (hasWritten && !session.isReplaying) this.storage?.afterWrite(session.defersCommit);
   }
 
-  private payForUpkeep(isReplaying: boolean): void {
+  private runUpkeep(isReplaying: boolean): void {
     this.commandsUntilUpkeep = COMMANDS_AN_UPKEEP;
     if (isReplaying) this.core.reclaim();
     else this.tidy();
-    if (this.core.hasRemains) this.keepPaceWithWrites();
-    else this.usedWithRemains = Infinity;
+    if (this.core.hasPendingFrees) this.keepPaceWithWrites();
+    else this.usedWithPendingFrees = Infinity;
     this.budget.closeHoles();
     this.storage?.tend();
   }
@@ -268,7 +268,7 @@ export class Engine {
    */
   private keepPaceWithWrites(): void {
     const { core } = this;
-    while (core.usedBytes > this.usedWithRemains && core.reclaim());
-    this.usedWithRemains = core.hasRemains ? core.usedBytes : Infinity;
+    while (core.usedBytes > this.usedWithPendingFrees && core.reclaim());
+    this.usedWithPendingFrees = core.hasPendingFrees ? core.usedBytes : Infinity;
   }
 }

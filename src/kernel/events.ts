@@ -62,25 +62,25 @@ export type KeyObserver = (event: KeyEvent) => void;
 /**
  * Events that have a keyspace notification but are not changes in themselves. Listeners get them, and observers do not.
  */
-export type Remark = "keymiss" | "new" | "overwritten" | "type_changed";
+export type NotificationOnly = "keymiss" | "new" | "overwritten" | "type_changed";
 
 export interface Notice {
   /** The database's number. */
   readonly index: number;
-  readonly event: KeyEvent | Remark;
+  readonly event: KeyEvent | NotificationOnly;
   /** The key, which is empty for "flushdb" and "swapdb". */
   readonly key: Bulk;
   /** True for an expiry, an eviction or a miss, which is delivered even if the running command fails. */
-  readonly isAside: boolean;
+  readonly isSideEffect: boolean;
 }
 
 /** Listens to every key. Like an observer, it must not run commands. It must copy the key if it keeps it. */
-export type Listener = (notice: Notice) => void;
+export type KeyListener = (notice: Notice) => void;
 
 /** As in Redis, WATCH and tracking take no note of a stream's groups or its last ID. */
 export const isUnwatched = (event: KeyEvent): boolean => event === "xsetid" || event.startsWith("xgroup");
 
-export const isRemark = (event: Notice["event"]): event is Remark =>
+export const isNotificationOnly = (event: Notice["event"]): event is NotificationOnly =>
   event === "new" || event === "keymiss" || event === "overwritten" || event === "type_changed";
 
 interface Observed {
@@ -92,17 +92,17 @@ interface Pending {
   readonly observed: Observed;
   readonly event: KeyEvent;
   /** True for an expiry or an eviction, which is delivered even if the running command fails. */
-  readonly isAside: boolean;
+  readonly isSideEffect: boolean;
 }
 
 /** Holds events until their command commits, and then delivers them. */
 export class Events {
-  readonly listeners = new Set<Listener>();
+  readonly listeners = new Set<KeyListener>();
   /** The observers of each database. */
   readonly observers: Observers[] = [];
   private pending: (Pending | Notice)[] | undefined = undefined;
 
-  setListening(listener: Listener, isListening: boolean): void {
+  setListening(listener: KeyListener, isListening: boolean): void {
     if (isListening) this.listeners.add(listener);
     else this.listeners.delete(listener);
     for (const each of this.observers) each.refresh();
@@ -123,7 +123,7 @@ export class Events {
 
   /** Drops the events of a command that was rolled back, except its side effects. */
   withdraw(): void {
-    this.pending = this.pending?.filter(({ isAside }) => isAside);
+    this.pending = this.pending?.filter(({ isSideEffect }) => isSideEffect);
   }
 
   deliver(): void {
@@ -178,8 +178,8 @@ export class Observers {
     return this.byKey.get(toBinaryString(key))?.observers.has(observer) ?? false;
   }
 
-  notify(event: KeyEvent, key: Bulk, isAside: boolean): void {
+  notify(event: KeyEvent, key: Bulk, isSideEffect: boolean): void {
     const observed = this.byKey.size > 0 && this.byKey.get(toBinaryString(key));
-    if (observed) this.events.add({ observed, event, isAside });
+    if (observed) this.events.add({ observed, event, isSideEffect });
   }
 }

@@ -2,7 +2,7 @@ import { MemoryFull } from "../wasm/core.js";
 import { type Cell, frequencyOf, keyOf, setFrequency, setTouchedAt, touchedAt } from "../wasm/records.js";
 import type { Database } from "./database.js";
 import type { Engine } from "./engine.js";
-import { isRemark, type Listener } from "./events.js";
+import { isNotificationOnly, type KeyListener } from "./events.js";
 import type { MaxmemoryPolicy } from "./policies.js";
 
 /**
@@ -37,7 +37,7 @@ export class Eviction {
     this.engine.events.setListening(this.stampChange, followsChanges);
   }
 
-  welcome(cell: Cell): void {
+  initialize(cell: Cell): void {
     const { core, clock } = this.engine;
     setTouchedAt(core, cell, clock.stamp());
     setFrequency(core, cell, NEW_KEY_FREQUENCY);
@@ -87,8 +87,8 @@ export class Eviction {
   }
 
   /** Stamps a key when it changes, for the LRM policies. It skips RESTORE, which sets the key's idle time itself. */
-  private readonly stampChange: Listener = ({ index, event, key }) => {
-    if (isRemark(event) || event === "restore" || event === "swapdb") return;
+  private readonly stampChange: KeyListener = ({ index, event, key }) => {
+    if (isNotificationOnly(event) || event === "restore" || event === "swapdb") return;
     const { core, clock, databases } = this.engine;
     try {
       const cell = databases[index].keyspace.find(key);

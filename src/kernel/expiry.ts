@@ -6,7 +6,7 @@ import type { Engine } from "./engine.js";
 import type { ExpiringParts } from "./value-type.js";
 
 /** How many keys and parts one sweep may remove, besides the credit from new deadlines. */
-const BASE_BUDGET = 32;
+const BASE_QUOTA = 32;
 /** The most credit that is left for a later command's sweep, since that command may be a quick read. */
 const MOST_CREDIT = 1024;
 const PARTS_A_STEP = 256;
@@ -57,11 +57,11 @@ export class Expiry {
   }
 
   /** Removes a bounded number of expired keys and parts, and returns whether more may be due. */
-  sweep(budget = BASE_BUDGET + this.credit): boolean {
+  sweep(quota = BASE_QUOTA + this.credit): boolean {
     const { engine } = this;
     this.credit = 0;
     if (!this.isInUse || engine.frame.hidesExpired || engine.frame.isReplaying) return false;
-    let left = budget;
+    let left = quota;
     for (let index = 0, unseen = this.keyspaces; unseen !== 0; index++) {
       const database = engine.databases[index];
       const { keyspace } = database;
@@ -93,10 +93,10 @@ export class Expiry {
     return isAllDue ? 0 : cell;
   }
 
-  private sweepDatabase(database: Database, budget: number): number {
+  private sweepDatabase(database: Database, quota: number): number {
     const { core, clock } = this.engine;
     const { keyspace } = database;
-    let left = budget;
+    let left = quota;
     for (; left > 0 && keyspace.mayHaveDue(false, clock.now()); left--) {
       const cell = keyspace.due(false, clock.now());
       if (cell !== 0) this.expireKey(database, keyOf(core, cell), cell);
@@ -123,7 +123,7 @@ export class Expiry {
     const due = parts.countDue(core, cell, clock.now());
     if (due > PARTS_A_STEP && due === parts.count(core, cell)) {
       stats.expiredFields += due;
-      database.emitAside(parts.event, key);
+      database.emitSideEffect(parts.event, key);
       database.drop("del", key, cell);
       return 0;
     }
@@ -131,7 +131,7 @@ export class Expiry {
     parts.expire(database, key, cell, count);
     if (parts.count(core, cell) === 0) {
       database.keyspace.drop(cell);
-      database.emitAside("del", key);
+      database.emitSideEffect("del", key);
     }
     return count;
   }

@@ -64,9 +64,9 @@ export class Core {
   readonly union: Address;
   private readonly output: Address;
   private readonly unfinished: Address;
-  private readonly ragged: Address;
+  private readonly fragmented: Address;
   private readonly usage: Address;
-  private readonly unreclaimed: Address;
+  private readonly pendingFlag: Address;
   private readonly isChecked: boolean;
   private firstWindow!: Uint8Array;
   private limit = 0;
@@ -82,8 +82,8 @@ export class Core {
     this.output = this.wasm.output.value;
     this.unfinished = this.wasm.unfinished.value;
     this.usage = this.wasm.usage.value;
-    this.ragged = this.wasm.ragged.value;
-    this.unreclaimed = this.wasm.unreclaimed.value;
+    this.fragmented = this.wasm.fragmented.value;
+    this.pendingFlag = this.wasm.hasPendingFrees.value;
     this.isChecked = "checkInvariants" in this.wasm;
     this.attach();
     this.setLimit(MAX_DATA_BYTES);
@@ -94,8 +94,8 @@ export class Core {
   }
 
   /** Whether any large value has been removed and is not yet freed. */
-  get hasRemains(): boolean {
-    return this.bytes[this.unreclaimed] !== 0;
+  get hasPendingFrees(): boolean {
+    return this.bytes[this.pendingFlag] !== 0;
   }
 
   /** How many large values, and keys of flushed databases, are yet to be freed. */
@@ -104,8 +104,8 @@ export class Core {
   }
 
   /** Whether the heap has so many holes that it is about to outgrow the limit by too much. */
-  get isRagged(): boolean {
-    return this.bytes[this.ragged] !== 0;
+  get isFragmented(): boolean {
+    return this.bytes[this.fragmented] !== 0;
   }
 
   /** Sets the limit on used bytes. `allowed` is above `intended` only while one command is let past `maxmemory`. */
@@ -116,7 +116,7 @@ export class Core {
 
   /** Frees a bounded part of the values that are waiting to be freed. Returns false if there were none. */
   reclaim(): boolean {
-    return this.hasRemains && this.wasm.reclaim() === 1;
+    return this.hasPendingFrees && this.wasm.reclaim() === 1;
   }
 
   /**

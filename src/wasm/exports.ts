@@ -11,8 +11,8 @@ export interface CoreExports {
   commit(): void;
   passPointOfNoReturn(owner: Address): void;
   rollBack(): void;
-  readonly ragged: { readonly value: Address };
-  secure(bytes: number): void;
+  readonly fragmented: { readonly value: Address };
+  requireRoom(bytes: number): void;
   setLimit(allowed: number, intended: number): void;
   readonly usage: { readonly value: Address };
   borrow(bytes: number): Address;
@@ -44,12 +44,12 @@ export interface CoreExports {
   keyspaceClear(id: number, inSteps: boolean): void;
   keyTable(id: number): Address;
   queueAt(id: number, ofParts: boolean): Address;
-  queueDue(id: number, ofParts: boolean, now: number, patience: number): Address;
+  queueDue(id: number, ofParts: boolean, now: number, mostMoves: number): Address;
   queueRandom(id: number): Address;
   queueReserve(cell: Address): void;
+  readonly hasPendingFrees: { readonly value: Address };
   readonly pendingObjects: { readonly value: Address };
   reclaim(): Flag;
-  readonly unreclaimed: { readonly value: Address };
   bitsetCombine(into: Address, operator: number, list: Address, count: number, enough: number): number;
   bitsetInvert(into: Address, source: Address): void;
   sketchEstimate(sketch: Address): number;
@@ -128,8 +128,8 @@ export interface CoreExports {
   readonly streamCount: { readonly value: Address };
   streamSeek(root: Address, section: Address, key: Address, length: number, side: number, takesEqual: boolean): Address;
   streamAdd(root: Address, section: Address, key: Address, length: number, room: number, linked: Address): Address;
-  streamRemove(root: Address, knot: Address): void;
-  streamKeep(root: Address, address: Address, count: number): void;
+  streamRemove(root: Address, node: Address): void;
+  streamSaveForUndo(root: Address, address: Address, count: number): void;
   cellSetInteger(cell: Address, value: number): void;
   cellAppend(cell: Address, bytes: Address, length: number): void;
   cellSetBytes(cell: Address, bytes: Address, length: number, inPlace: number): void;

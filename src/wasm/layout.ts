@@ -30,9 +30,9 @@ export const QUEUE_EARLIEST = 0;
 export const QUEUE_COUNT = 8;
 
 /** Byte offsets in a TreapNode, which is a record of a stream. */
-export const KNOT_SECTION = 8;
-export const KNOT_LINK = 12;
-export const KNOT_NAME = 20;
+export const TREAP_NODE_SECTION = 8;
+export const TREAP_NODE_LINK = 12;
+export const TREAP_NODE_NAME = 20;
 /** The size of a stream's root: a treap node with an empty name and eleven fields. */
 export const STREAM_ROOT_BYTES = 109;
 

@@ -152,7 +152,7 @@ export function describeBoundedWork(count) {
       const db = afterExpiry((db) => fillHash(db, count, 10));
       const removals = countCalls(db, "hashExpire");
       expect([db.hget("h", "f1"), db.dbsize(), removals.count]).toEqual([null, 0, 0]);
-      expect(engineOf(db).core.hasRemains).toBe(true);
+      expect(engineOf(db).core.hasPendingFrees).toBe(true);
     });
   });
 

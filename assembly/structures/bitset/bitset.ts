@@ -218,7 +218,7 @@ export class Bitset {
   }
 
   /** Frees a bounded number of chunks from the end, and returns true once all are gone. */
-  shed(): bool {
+  freeSome(): bool {
     for (let left = min(this.chunkCount, FREES_A_STEP); left; left--)
       free(this.chunk(--this.chunkCount).data);
     if (this.chunkCount) return false;

@@ -126,12 +126,12 @@ function filterBits(first: Chunk, operator: i32): u32 {
 
 // How many operands at the front, 0 or 1, are left out of the merge. The rest form a binary heap by the key of their
 // next chunk. Looking at each operand for each key would take quadratic time over many bitsets with far-apart values.
-let apart: u32 = 0;
+let heapOffset: u32 = 0;
 
 /** Returns the key of the next chunk of the operand at this place in the heap, or NO_KEY. */
 function nextKeyAt(place: u32): u32 {
-  if (apart + place >= operandCount) return NO_KEY;
-  const source = operand(apart + place);
+  if (heapOffset + place >= operandCount) return NO_KEY;
+  const source = operand(heapOffset + place);
   const bitset = source.bitset;
   return bitset && source.cursor < bitset.chunkCount ? u32(bitset.chunk(source.cursor).key) : NO_KEY;
 }
@@ -141,8 +141,8 @@ function siftDown(place: u32): void {
     const left = 2 * place + 1;
     const child = left + u32(nextKeyAt(left + 1) < nextKeyAt(left));
     if (nextKeyAt(child) >= key) return;
-    const upper = changetype<usize>(operand(apart + place));
-    const lower = changetype<usize>(operand(apart + child));
+    const upper = changetype<usize>(operand(heapOffset + place));
+    const lower = changetype<usize>(operand(heapOffset + child));
     const swapped = load<u64>(upper);
     store<u64>(upper, load<u64>(lower));
     store<u64>(lower, swapped);
@@ -150,14 +150,14 @@ function siftDown(place: u32): void {
   }
 }
 
-function startMerging(keptApart: u32): void {
-  apart = keptApart;
-  for (let place = (operandCount - apart) >> 1; place > 0; ) siftDown(--place);
+function startMerging(leftOut: u32): void {
+  heapOffset = leftOut;
+  for (let place = (operandCount - heapOffset) >> 1; place > 0; ) siftDown(--place);
 }
 
 /** Takes the chunk with the lowest key from the operands in the heap. Requires: there is one. */
 function takeChunk(): Chunk {
-  const source = operand(apart);
+  const source = operand(heapOffset);
   const chunk = changetype<Bitset>(source.bitset).chunk(source.cursor++);
   siftDown(0);
   return chunk;
@@ -191,14 +191,14 @@ function merge(operator: i32, enough: u64): u64 {
   let total: u64 = 0;
   while (total < enough && nextKeyAt(0) !== NO_KEY) {
     const chunk = takeChunk();
-    const first = apart ? chunkOf(0, chunk.key) : null;
+    const first = heapOffset ? chunkOf(0, chunk.key) : null;
     if (!first && operator === ANDOR) continue;
     // A chunk whose key no other operand has goes into the result unchanged.
     if (!first && nextKeyAt(0) !== u32(chunk.key)) {
       total += keepChunk(chunk);
       continue;
     }
-    fold(chunk, apart ? OR : operator);
+    fold(chunk, heapOffset ? OR : operator);
     if (first) result.assign(operator === ANDOR ? AND : DIFF, result, first.view(spare));
     total += keepBits(chunk.key, result, result.count());
   }

@@ -31,15 +31,15 @@ const MOST_LEVELS: u32 = 9;
 
 /** The node that the last search visited on one level, and the entry that it took there. */
 @unmanaged
-class Step {
+class Visit {
   node: Node;
   index: u32;
 }
 
-const path = memory.data(MOST_LEVELS * offsetof<Step>(), 8);
+const path = memory.data(MOST_LEVELS * offsetof<Visit>(), 8);
 
-function step(level: u32): Step {
-  return changetype<Step>(path + level * offsetof<Step>());
+function visitAt(level: u32): Visit {
+  return changetype<Visit>(path + level * offsetof<Visit>());
 }
 
 function newNode(capacity: u32, level: u32): Node {
@@ -68,12 +68,12 @@ function rebalance(parent: Node, leftIndex: u32): void {
 
 /** Splits the full node that the last search visited on a level. Requires: its parent has room for another entry. */
 function split(level: u32): void {
-  const node = step(level).node;
-  const above = step(level + 1);
+  const node = visitAt(level).node;
+  const above = visitAt(level + 1);
   const sibling = newNode(WIDEST_NODE, level);
   // When appending to the last node, leave it nearly full. Otherwise rising scores, such as times, would leave every
   // node half empty.
-  const kept = step(level).index === WIDEST_NODE && !node.next ? WIDEST_NODE - 1 : WIDEST_NODE / 2;
+  const kept = visitAt(level).index === WIDEST_NODE && !node.next ? WIDEST_NODE - 1 : WIDEST_NODE / 2;
   sibling.take(0, node, kept, WIDEST_NODE - kept);
   sibling.next = node.next;
   node.next = sibling;
@@ -83,9 +83,9 @@ function split(level: u32): void {
 }
 
 /** Frees the last node on level 1 under `node`, with its children, and returns whether `node` itself was freed. */
-function shedLast(node: Node): bool {
+function freeLastNodes(node: Node): bool {
   if (node.level === 1) while (node.count) free(changetype<usize>(node.child(--node.count)));
-  else if (node.level && shedLast(node.child(node.count - 1))) node.count--;
+  else if (node.level && freeLastNodes(node.child(node.count - 1))) node.count--;
   if (node.level && node.count) return false;
   free(changetype<usize>(node));
   return true;
@@ -115,7 +115,7 @@ export class Skiplist {
 
   /** The node on level 0 where the last search ended. */
   @inline get found(): Node {
-    return step(0).node;
+    return visitAt(0).node;
   }
 
   /** Counts the members that lie before a bound. */
@@ -144,11 +144,11 @@ export class Skiplist {
         rank -= members;
       }
       members = node.span(index);
-      step(level).node = node;
-      step(level).index = index;
+      visitAt(level).node = node;
+      visitAt(level).index = index;
       node = node.child(index);
     }
-    step(0).node = node;
+    visitAt(0).node = node;
     return rank;
   }
 
@@ -158,17 +158,17 @@ export class Skiplist {
     const place = isLast ? bound.atScore(score, true) : bound.justAfter(score, member);
     // Search again after each split, until the search ends in a node that has room.
     for (;;) {
-      step(0).index = place.passedIn(this.descend(place));
+      visitAt(0).index = place.passedIn(this.descend(place));
       if (!this.found.isFull) break;
       this.makeRoom();
     }
-    const index = step(0).index;
+    const index = visitAt(0).index;
     this.found.shift(index, 1);
     this.found.setEntry(index, score, member);
     this.addToSpans(1);
     // A node's first entry is repeated on the levels above, so update those if this one came first.
     for (let level: u32 = 1; !index && level < this.levels; level++) {
-      step(level).node.describe(step(level).index, step(level - 1).node);
+      visitAt(level).node.describe(visitAt(level).index, visitAt(level - 1).node);
     }
   }
 
@@ -210,9 +210,9 @@ export class Skiplist {
     if (index && u32(this.found.count) >= THINNEST_NODE) return;
     // Going up the path, refill nodes that are too thin and update the promoted entries. A head with a single entry has
     // no neighbours to share between. One is left when the split that it was made for found no memory.
-    for (let level: u32 = 1; level < this.levels && step(level).node.count > 1; level++) {
-      const above = step(level);
-      const below = step(level - 1).node;
+    for (let level: u32 = 1; level < this.levels && visitAt(level).node.count > 1; level++) {
+      const above = visitAt(level);
+      const below = visitAt(level - 1).node;
       if (u32(below.count) < THINNEST_NODE) rebalance(above.node, max<u32>(above.index, 1) - 1);
       else above.node.describe(above.index, below);
     }
@@ -220,8 +220,8 @@ export class Skiplist {
   }
 
   /** Frees the last node on level 1 with its children, and returns true once the whole list is gone. */
-  shed(): bool {
-    if (this.levels && shedLast(this.head)) this.reset();
+  freeSome(): bool {
+    if (this.levels && freeLastNodes(this.head)) this.reset();
     return !this.levels;
   }
 
@@ -247,26 +247,26 @@ export class Skiplist {
     let node = this.head;
     for (let level = u32(node.level); level > 0; level--) {
       const index = max<u32>(place.passedIn(node), 1) - 1;
-      step(level).node = node;
-      step(level).index = index;
+      visitAt(level).node = node;
+      visitAt(level).index = index;
       node = node.child(index);
       node.prefetch(level > 1 ? SCORES | CHILD_LIST : leafColumns);
     }
-    step(0).node = node;
+    visitAt(0).node = node;
     return node;
   }
 
   private membersBeforeFound(): u32 {
     let total: u32 = 0;
     for (let level = u32(this.head.level); level > 0; level--) {
-      total += step(level).node.membersBefore(step(level).index);
+      total += visitAt(level).node.membersBefore(visitAt(level).index);
     }
     return total;
   }
 
   private addToSpans(change: i32): void {
     for (let level = u32(this.head.level); level > 0; level--) {
-      const above = step(level);
+      const above = visitAt(level);
       above.node.setSpan(above.index, above.node.span(above.index) + change);
     }
     this.count += change;
@@ -281,7 +281,7 @@ export class Skiplist {
     let level: u32 = 0;
     // Find the highest of the full nodes above `found`. Split it, or if it is the head, widen it or put a new head over
     // it.
-    while (level < u32(head.level) && step(level + 1).node.isFull) level++;
+    while (level < u32(head.level) && visitAt(level + 1).node.isFull) level++;
     if (level < u32(head.level)) {
       split(level);
     } else if (u32(head.capacity) < WIDEST_NODE) {

@@ -216,7 +216,7 @@ export class Table extends Segment {
    * Passes names to `dispose` until that has freed FREES_A_STEP blocks or a segment is empty, and returns true once the
    * whole table is gone. After the first call, nothing else may use the table.
    */
-  shed(dispose: (name: usize) => void): bool {
+  freeSome(dispose: (name: usize) => void): bool {
     // Segments are freed from the last to the first, and a falling capacity marks the progress within one.
     let index = this.segmentCount - 1;
     while (index && !this.segment(index).slots) index--;

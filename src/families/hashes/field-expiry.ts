@@ -115,7 +115,7 @@ function hsetex(frame: Frame, args: Args): number {
   if (fate === "delete") {
     db.core.prepareToStage(fields);
     // Redis sets the fields and then deletes them, which is a change even if none was there.
-    if (!existing) db.tell("new", key);
+    if (!existing) db.notifyListeners("new", key);
     db.emit("hset", key);
     if (existing && apply(frame, key, existing, fields, fate).includes(DELETED)) return 1;
     db.emit("hdel", key);

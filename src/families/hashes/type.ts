@@ -19,7 +19,7 @@ function expireFields(db: Database, key: Bulk, hash: HashValue, deadlines: Itera
   const fields = Array.from(deadlines, (deadline) => hash.expire(deadline));
   hash.reschedule();
   db.engine.stats.expiredFields += fields.length;
-  if (fields.length > 0) db.emitAside("hexpired", key, ["HDEL", key, ...fields]);
+  if (fields.length > 0) db.emitSideEffect("hexpired", key, ["HDEL", key, ...fields]);
 }
 
 function expireEarliest(db: Database, key: Bulk, cell: Cell, count: number): void {

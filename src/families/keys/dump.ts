@@ -70,7 +70,7 @@ function restore(frame: Frame, args: Args): Result {
     ]);
   }
   const cell = db.install("restore", key, draft.cell, deadline);
-  engine.eviction.welcome(cell);
+  engine.eviction.initialize(cell);
   engine.eviction.recall(cell, idleSeconds, frequency);
   return "OK";
 }

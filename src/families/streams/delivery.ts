@@ -1,14 +1,14 @@
 import type { Bulk } from "../../bytes.js";
 import type { Frame } from "../../kernel/frame.js";
 import type { Int64 } from "../../numbers/int64.js";
-import type { Knot } from "../../wasm/values/stream.js";
+import type { StreamRecord } from "../../wasm/values/stream.js";
 import { type Id, idText } from "../../wasm/values/stream-id.js";
 import { ACTIVE_AT, type Group, SEEN_AT } from "./group.js";
 
 /** One command's dealings with a consumer, which it creates if need be. The feed gets what came of them. */
 export class Delivery {
   readonly now: number;
-  readonly consumer: Knot;
+  readonly consumer: StreamRecord;
 
   constructor(
     private readonly frame: Frame,
@@ -50,7 +50,7 @@ export class Delivery {
   }
 
   /** One that was given back is as idle as can be. */
-  isIdle(pending: Knot, least: number): boolean {
+  isIdle(pending: StreamRecord, least: number): boolean {
     return (
       least <= 0 || !this.group.stream.linkOf(pending) || this.now - this.group.deliveredAt(pending) >= least
     );

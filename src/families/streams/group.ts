@@ -6,11 +6,11 @@ import {
   ADDED,
   CONSUMERS,
   GROUPS,
-  type Knot,
   LAST,
   LAST_DELETED,
   PENDING,
   QUEUE,
+  type StreamRecord,
   type StreamValue,
 } from "../../wasm/values/stream.js";
 import { compareIds, FIRST_ID, type Id, sum } from "../../wasm/values/stream-id.js";
@@ -35,7 +35,7 @@ export const UNKNOWN = -1;
 export class Group {
   constructor(
     readonly stream: StreamValue,
-    readonly knot: Knot,
+    readonly record: StreamRecord,
   ) {}
 
   /** Gives undefined if the name is taken. */
@@ -47,68 +47,68 @@ export class Group {
   }
 
   get lastId(): Id {
-    return this.stream.getId(this.knot, LAST);
+    return this.stream.getId(this.record, LAST);
   }
 
   get entriesRead(): Int64 {
-    return this.signed(this.knot, ENTRIES_READ);
+    return this.signed(this.record, ENTRIES_READ);
   }
 
-  signed(knot: Knot, field: number): Int64 {
-    return sum(this.stream.get(knot, field), 0);
+  signed(record: StreamRecord, field: number): Int64 {
+    return sum(this.stream.get(record, field), 0);
   }
 
   moveTo(id: Id, entriesRead: Int64): void {
-    this.stream.setId(this.knot, LAST, id);
-    this.stream.set(this.knot, ENTRIES_READ, entriesRead);
+    this.stream.setId(this.record, LAST, id);
+    this.stream.set(this.record, ENTRIES_READ, entriesRead);
   }
 
-  consumers(): Knot[] {
-    return [...this.stream.each(this.knot + CONSUMERS)];
+  consumers(): StreamRecord[] {
+    return [...this.stream.each(this.record + CONSUMERS)];
   }
 
-  consumer(name: Bulk): Knot {
-    return this.stream.find(this.knot + CONSUMERS, name);
+  consumer(name: Bulk): StreamRecord {
+    return this.stream.find(this.record + CONSUMERS, name);
   }
 
-  addConsumer(name: Bulk, seenAt: Int64, activeAt: Int64 = -1): Knot {
-    const { stream, knot } = this;
-    const consumer = stream.add(knot + CONSUMERS, name, PENDING_COUNT + 1);
+  addConsumer(name: Bulk, seenAt: Int64, activeAt: Int64 = -1): StreamRecord {
+    const { stream, record } = this;
+    const consumer = stream.add(record + CONSUMERS, name, PENDING_COUNT + 1);
     stream.setId(consumer, SEEN_AT, [seenAt, activeAt]);
-    stream.raise(knot, CONSUMER_COUNT);
+    stream.raise(record, CONSUMER_COUNT);
     return consumer;
   }
 
   /** Gives how many pending entries went with it. */
-  removeConsumer(consumer: Knot): number {
+  removeConsumer(consumer: StreamRecord): number {
     const { stream } = this;
     const count = stream.count(consumer, PENDING_COUNT);
     for (const pending of this.eachPending(consumer)) this.release(pending);
     stream.remove(consumer);
-    stream.raise(this.knot, CONSUMER_COUNT, -1);
+    stream.raise(this.record, CONSUMER_COUNT, -1);
     return count;
   }
 
   destroy(): void {
     for (const pending of this.eachPending()) this.release(pending);
-    for (const knot of [...this.consumers(), this.knot]) this.stream.remove(knot);
+    for (const record of [...this.consumers(), this.record]) this.stream.remove(record);
   }
 
-  pending(id: Id): Knot {
-    return this.stream.find(this.knot + PENDING, id);
+  pending(id: Id): StreamRecord {
+    return this.stream.find(this.record + PENDING, id);
   }
 
   /** The group's pending records, or one consumer's, in the order of their IDs. */
-  *eachPending(owner = this.knot, from?: Id): Generator<Knot> {
+  *eachPending(owner = this.record, from?: Id): Generator<StreamRecord> {
     const { stream } = this;
-    for (const knot of stream.each(owner + PENDING, from))
-      yield owner === this.knot ? knot : stream.linkOf(knot);
+    for (const record of stream.each(owner + PENDING, from))
+      yield owner === this.record ? record : stream.linkOf(record);
   }
 
   /** Those that were given back, in the order in which they were. */
-  givenBack(): Knot[] {
-    const found: Knot[] = [];
-    for (const queued of this.stream.each(this.knot + QUEUE)) {
+  givenBack(): StreamRecord[] {
+    const found: StreamRecord[] = [];
+    for (const queued of this.stream.each(this.record + QUEUE)) {
       if (this.stream.idOf(queued)[0] !== 0) break;
       found.push(this.stream.linkOf(queued));
     }
@@ -116,42 +116,42 @@ export class Group {
   }
 
   /** 0 for one that was given back. */
-  deliveredAt(pending: Knot): number {
+  deliveredAt(pending: StreamRecord): number {
     return Math.max(0, Number(this.stream.get(pending, QUEUED_AT)) - 1);
   }
 
   /** Makes an entry pending for a consumer, or for none, wherever it was before. */
-  assign(id: Id, consumer: Knot, time: number, deliveries: Int64): void {
-    const { stream, knot } = this;
+  assign(id: Id, consumer: StreamRecord, time: number, deliveries: Int64): void {
+    const { stream, record } = this;
     const old = this.pending(id);
     if (old) this.release(old);
-    const pending = stream.add(knot + PENDING, id, DELIVERIES + 1, consumer);
-    const place: Id = [consumer && time + 1, stream.takeTurn()];
+    const pending = stream.add(record + PENDING, id, DELIVERIES + 1, consumer);
+    const place: Id = [consumer && time + 1, stream.nextSerial()];
     stream.setId(pending, QUEUED_AT, place);
     stream.set(pending, DELIVERIES, deliveries);
-    stream.add(knot + QUEUE, place, 0, pending);
-    stream.raise(knot, PENDING_COUNT);
+    stream.add(record + QUEUE, place, 0, pending);
+    stream.raise(record, PENDING_COUNT);
     if (!consumer) return;
     stream.add(consumer + PENDING, id, 0, pending);
     stream.raise(consumer, PENDING_COUNT);
   }
 
   /** The count of deliveries after one more. */
-  redeliveries(pending: Knot): Int64 {
+  redeliveries(pending: StreamRecord): Int64 {
     const count = this.stream.get(pending, DELIVERIES);
     return count < INT64_MAX ? sum(count, 1) : count;
   }
 
-  release(pending: Knot): void {
-    const { stream, knot } = this;
+  release(pending: StreamRecord): void {
+    const { stream, record } = this;
     const consumer = stream.linkOf(pending);
     if (consumer) {
       stream.remove(stream.find(consumer + PENDING, stream.idOf(pending)));
       stream.raise(consumer, PENDING_COUNT, -1);
     }
-    stream.remove(stream.find(knot + QUEUE, stream.getId(pending, QUEUED_AT)));
+    stream.remove(stream.find(record + QUEUE, stream.getId(pending, QUEUED_AT)));
     stream.remove(pending);
-    stream.raise(knot, PENDING_COUNT, -1);
+    stream.raise(record, PENDING_COUNT, -1);
   }
 
   /** Tells whether the entry was pending. */
@@ -172,7 +172,7 @@ export class Group {
 }
 
 export const groupsOf = (stream: StreamValue): Group[] =>
-  Array.from(stream.each(stream.root + GROUPS), (knot) => new Group(stream, knot));
+  Array.from(stream.each(stream.root + GROUPS), (record) => new Group(stream, record));
 
 /** How many entries were ever added up to `id`, where the stream's counters can tell. `first` is its first ID. */
 export function entriesUpTo(stream: StreamValue, id: Id, first: Id): Int64 {

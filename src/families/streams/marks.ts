@@ -2,12 +2,12 @@
 
 import type { Bulk } from "../../bytes.js";
 import {
-  type Knot,
   MARK_SECONDS,
   MARKS,
   MOST_MARKS,
   PRODUCERS,
   QUEUE,
+  type StreamRecord,
   type StreamValue,
 } from "../../wasm/values/stream.js";
 import type { Id } from "../../wasm/values/stream-id.js";
@@ -28,20 +28,20 @@ export const SETTINGS = [
 export const settingOf = (stream: StreamValue, field: number): number =>
   stream.count(stream.root, field) || DEFAULT_SETTING;
 
-export function findMark(stream: StreamValue, producerName: Bulk, name: Bulk): Knot {
+export function findMark(stream: StreamValue, producerName: Bulk, name: Bulk): StreamRecord {
   const producer = stream.find(stream.root + PRODUCERS, producerName);
   return producer && stream.find(producer + MARKS, name);
 }
 
 /** The oldest first. */
-export const marksOf = (stream: StreamValue, producer: Knot): Knot[] =>
+export const marksOf = (stream: StreamValue, producer: StreamRecord): StreamRecord[] =>
   Array.from(stream.each(producer + QUEUE), (queued) => stream.linkOf(queued));
 
-function removeMark(stream: StreamValue, mark: Knot): void {
+function removeMark(stream: StreamValue, mark: StreamRecord): void {
   const producer = stream.linkOf(mark);
-  const turn = stream.get(mark, TURN);
-  stream.remove(stream.find(producer + QUEUE, [0, turn]));
-  stream.remove(stream.find(stream.root + QUEUE, [stream.get(mark, ENTRY_ID), turn]));
+  const serial = stream.get(mark, TURN);
+  stream.remove(stream.find(producer + QUEUE, [0, serial]));
+  stream.remove(stream.find(stream.root + QUEUE, [stream.get(mark, ENTRY_ID), serial]));
   stream.remove(mark);
   if (stream.raise(producer, MARK_COUNT, -1) === 0) stream.remove(producer);
 }
@@ -54,17 +54,17 @@ export function addMark(stream: StreamValue, producerName: Bulk, name: Bulk, id:
   const producer =
     stream.find(root + PRODUCERS, producerName) || stream.add(root + PRODUCERS, producerName, 1);
   const mark = stream.add(producer + MARKS, name, TURN + 1, producer);
-  const turn = stream.takeTurn();
+  const serial = stream.nextSerial();
   stream.setId(mark, ENTRY_ID, id);
-  stream.set(mark, TURN, turn);
-  stream.add(producer + QUEUE, [0, turn], 0, mark);
-  stream.add(root + QUEUE, [id[0], turn], 0, mark);
+  stream.set(mark, TURN, serial);
+  stream.add(producer + QUEUE, [0, serial], 0, mark);
+  stream.add(root + QUEUE, [id[0], serial], 0, mark);
   if (stream.raise(producer, MARK_COUNT) > settingOf(stream, MOST_MARKS)) {
     removeMark(stream, stream.linkOf(stream.find(producer + QUEUE, "", 1)));
   }
 }
 
-export const hasLapsed = (stream: StreamValue, mark: Knot, now: number): boolean =>
+export const hasLapsed = (stream: StreamValue, mark: StreamRecord, now: number): boolean =>
   stream.get(mark, ENTRY_ID) <= now - 1000 * settingOf(stream, MARK_SECONDS);
 
 export function removeLapsedMarks(stream: StreamValue, now: number): void {

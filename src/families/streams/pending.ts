@@ -77,10 +77,10 @@ function xnack(frame: Frame, args: Args): number {
 
 function summarize({ db }: Frame, [key, name]: Args): Result {
   const group = requireGroup(db, key, name);
-  const { stream, knot } = group;
-  const count = stream.count(knot, PENDING_COUNT);
+  const { stream, record } = group;
+  const count = stream.count(record, PENDING_COUNT);
   if (count === 0) return [0, null, null, null];
-  const edge = (id: Id, side: number): string => idText(stream.idOf(stream.find(knot + PENDING, id, side)));
+  const edge = (id: Id, side: number): string => idText(stream.idOf(stream.find(record + PENDING, id, side)));
   const owners = group
     .consumers()
     .map((consumer) => [stream.nameOf(consumer), stream.get(consumer, PENDING_COUNT)]);
@@ -97,7 +97,7 @@ function xpending(frame: Frame, args: Args): Result {
   const high = parseBound(args[at + 1], true);
   const group = requireGroup(frame.db, args[0], args[1]);
   const { stream } = group;
-  const owner = at + 3 < args.length ? group.consumer(args[at + 3]) : group.knot;
+  const owner = at + 3 < args.length ? group.consumer(args[at + 3]) : group.record;
   const replies: Result[] = [];
   for (const pending of owner ? group.eachPending(owner, low) : []) {
     const id = stream.idOf(pending);
@@ -199,7 +199,7 @@ function xautoclaim(frame: Frame, args: Args): Result {
   const gone: string[] = [];
   let looks = count * LOOKS_A_CLAIM;
   let cursor = FIRST_ID;
-  for (const pending of group.eachPending(group.knot, start)) {
+  for (const pending of group.eachPending(group.record, start)) {
     const id = stream.idOf(pending);
     if (looks-- === 0 || claimed.length + gone.length === count) {
       cursor = id;

@@ -144,7 +144,7 @@ function claimIdle(delivery: Delivery, leastIdle: number, count: number): Result
   const { group, now } = delivery;
   const { stream } = group;
   const idle: [number, Entry][] = [];
-  for (const queued of stream.each(group.knot + QUEUE)) {
+  for (const queued of stream.each(group.record + QUEUE)) {
     const pending = stream.linkOf(queued);
     if (idle.length >= count || now - group.deliveredAt(pending) < leastIdle) break;
     const entry = entryAt(stream, stream.idOf(pending));

@@ -16,10 +16,10 @@ import {
   ADDED,
   BLOCKS,
   DUPLICATES,
-  type Knot,
   LAST_DELETED,
   MARKS_ADDED,
   PRODUCERS,
+  type StreamRecord,
   StreamValue,
 } from "../../wasm/values/stream.js";
 import { DEAD, firstIdOf, itemsOf, LIVE } from "../../wasm/values/stream-entries.js";
@@ -52,7 +52,7 @@ function generationOf(stream: StreamValue): number {
     groups.some((group) => group.givenBack().length)
   )
     return 5;
-  return groups.some(({ knot }) => stream.get(knot, CONSUMER_COUNT)) ? 3 : 2;
+  return groups.some(({ record }) => stream.get(record, CONSUMER_COUNT)) ? 3 : 2;
 }
 
 function bytesOf(id: Id): Uint8Array {
@@ -67,14 +67,14 @@ export function* writeStream(writer: Writer, stream: StreamValue): Steps {
   const numbers = (...values: Int64[]): void => {
     for (const value of values) writer.length(unsigned(value));
   };
-  const name = (knot: Knot): void => writer.string(stream.nameOf(knot));
+  const name = (record: StreamRecord): void => writer.string(stream.nameOf(record));
 
-  function* writePending(group: Group, owner: Knot): Steps {
+  function* writePending(group: Group, owner: StreamRecord): Steps {
     let written = 0;
     numbers(stream.get(owner, PENDING_COUNT));
     for (const pending of group.eachPending(owner)) {
       writer.copy(bytesOf(stream.idOf(pending)));
-      if (owner === group.knot) {
+      if (owner === group.record) {
         writer.int64(group.deliveredAt(pending));
         numbers(stream.get(pending, DELIVERIES));
       }
@@ -106,10 +106,10 @@ export function* writeStream(writer: Writer, stream: StreamValue): Steps {
   numbers(stream.size, ...stream.lastId, ...firstIdOf(stream), ...stream.getId(root, LAST_DELETED));
   numbers(stream.get(root, ADDED), groups.length);
   for (const group of groups) {
-    name(group.knot);
+    name(group.record);
     numbers(...group.lastId, group.entriesRead);
-    yield* writePending(group, group.knot);
-    numbers(stream.get(group.knot, CONSUMER_COUNT));
+    yield* writePending(group, group.record);
+    numbers(stream.get(group.record, CONSUMER_COUNT));
     for (const consumer of group.consumers()) {
       name(consumer);
       writer.int64(stream.get(consumer, SEEN_AT));

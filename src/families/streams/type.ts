@@ -56,8 +56,8 @@ export const createStream = (db: Database, key: Bulk): StreamValue =>
   StreamValue.at(db.core, db.create(key, STREAM));
 
 export function findGroup(stream: StreamValue | undefined, name: Bulk): Group | undefined {
-  const knot = stream?.find(stream.root + GROUPS, name);
-  return stream && knot ? new Group(stream, knot) : undefined;
+  const record = stream?.find(stream.root + GROUPS, name);
+  return stream && record ? new Group(stream, record) : undefined;
 }
 
 const LONGEST_QUOTED = 4096;

@@ -7,12 +7,12 @@ import {
   ADDED,
   BLOCKS,
   DUPLICATES,
-  type Knot,
   LAST_DELETED,
   MARK_SECONDS,
   MARKS_ADDED,
   MOST_MARKS,
   PRODUCERS,
+  type StreamRecord,
   type StreamValue,
 } from "../../wasm/values/stream.js";
 import { firstIdOf, range, readEntries } from "../../wasm/values/stream-entries.js";
@@ -39,13 +39,13 @@ const recordShape = mapOf(bulk, counter);
 const recordsShape = arrayOf(recordShape);
 
 /** Its values are integers unless they are text or Shaped. */
-const record = (fields: Record<string, Result>): Result[] =>
+const pairsOf = (fields: Record<string, Result>): Result[] =>
   Object.entries(fields).flatMap(([name, value]) => [
     name,
     typeof value === "string" ? new Shaped(bulk, value) : value,
   ]);
 
-const nameOf = (stream: StreamValue, knot: Knot): Result => new Shaped(bulk, stream.nameOf(knot));
+const nameOf = (stream: StreamValue, record: StreamRecord): Result => new Shaped(bulk, stream.nameOf(record));
 
 function lagOf(group: Group): Int64 | null {
   const { stream, lastId } = group;
@@ -64,12 +64,12 @@ const progressOf = (group: Group): Record<string, Result> => ({
 });
 
 function describeFully(group: Group, count: number): Result {
-  const { stream, knot } = group;
-  function pendingOf(owner: Knot): Result {
+  const { stream, record } = group;
+  function pendingOf(owner: StreamRecord): Result {
     const rows: Result[] = [];
     for (const pending of group.eachPending(owner)) {
       const consumer = stream.linkOf(pending);
-      const name = owner === knot ? [new Shaped(bulk, consumer ? stream.nameOf(consumer) : "")] : [];
+      const name = owner === record ? [new Shaped(bulk, consumer ? stream.nameOf(consumer) : "")] : [];
       const row = [
         idText(stream.idOf(pending)),
         ...name,
@@ -81,7 +81,7 @@ function describeFully(group: Group, count: number): Result {
     return new Shaped(arrayOf(tuple(bulk, counter, counter, counter)), rows);
   }
   const consumers = group.consumers().map((consumer) =>
-    record({
+    pairsOf({
       name: nameOf(stream, consumer),
       "seen-time": group.signed(consumer, SEEN_AT),
       "active-time": group.signed(consumer, ACTIVE_AT),
@@ -89,12 +89,12 @@ function describeFully(group: Group, count: number): Result {
       pending: pendingOf(consumer),
     }),
   );
-  return record({
-    name: nameOf(stream, knot),
+  return pairsOf({
+    name: nameOf(stream, record),
     ...progressOf(group),
-    "pel-count": stream.get(knot, PENDING_COUNT),
+    "pel-count": stream.get(record, PENDING_COUNT),
     "nacked-count": group.givenBack().length,
-    pending: pendingOf(knot),
+    pending: pendingOf(record),
     consumers: new Shaped(recordsShape, consumers),
   });
 }
@@ -120,7 +120,7 @@ function describeStream({ db, engine }: Frame, args: Args): Result {
     (producer) =>
       marksOf(stream, producer).filter((mark) => !hasLapsed(stream, mark, engine.clock.now())).length,
   );
-  return record({
+  return pairsOf({
     length: stream.size,
     "radix-tree-keys": blocks,
     "radix-tree-nodes": blocks + 1,
@@ -149,10 +149,10 @@ function describeStream({ db, engine }: Frame, args: Args): Result {
 function describeGroups({ db }: Frame, args: Args): Result {
   const stream = requireStream(db, args[1]);
   return groupsOf(stream).map((group) =>
-    record({
-      name: nameOf(stream, group.knot),
-      consumers: stream.get(group.knot, CONSUMER_COUNT),
-      pending: stream.get(group.knot, PENDING_COUNT),
+    pairsOf({
+      name: nameOf(stream, group.record),
+      consumers: stream.get(group.record, CONSUMER_COUNT),
+      pending: stream.get(group.record, PENDING_COUNT),
       ...progressOf(group),
     }),
   );
@@ -167,7 +167,7 @@ function describeConsumers({ db, engine }: Frame, [, key, name]: Args): Result {
       return time < 0 ? -1 : Math.max(0, engine.clock.now() - time);
     };
     const pending = stream.get(consumer, PENDING_COUNT);
-    return record({
+    return pairsOf({
       name: nameOf(stream, consumer),
       pending,
       idle: since(SEEN_AT),

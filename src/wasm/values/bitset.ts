@@ -154,7 +154,7 @@ export class Bitmap extends Value {
   /** Returns a draft with every bit inverted. */
   inverted(): Bitmap {
     const { core, length } = this;
-    core.wasm.secure(length - core.wasm.bitsetFullBytes(this.root));
+    core.wasm.requireRoom(length - core.wasm.bitsetFullBytes(this.root));
     const result = Bitmap.draft(core);
     core.wasm.bitsetInvert(result.root, this.root);
     result.extend(length);

@@ -2,14 +2,14 @@ import type { Cell } from "../records.js";
 
 const CAPACITY = 512;
 /** The cache is bypassed for this many lookups when it has filled up with too few hits. */
-const LOOKUPS_A_REST = 64 * CAPACITY;
+const LOOKUPS_TO_BYPASS = 64 * CAPACITY;
 const MARK_COUNT = 4 * CAPACITY;
 
 const markOf = (cell: Cell): number => (cell >>> 4) % MARK_COUNT;
 
-class Entry {
+class CachedKey {
   /** The key that was looked up after this one last time, which is the guess for the next time. */
-  follower: Entry = this;
+  follower: CachedKey = this;
 
   constructor(
     readonly key: string,
@@ -22,13 +22,13 @@ class Entry {
  * strings already, so a Map beats copying them into the core and hashing them again.
  */
 export class KeyCache {
-  private readonly entries = new Map<string, Entry>();
-  private last = new Entry("", 0);
+  private readonly entries = new Map<string, CachedKey>();
+  private last = new CachedKey("", 0);
   /** A filter indexed by `markOf`. It has 1 wherever a cached cell falls, so 0 proves that a cell is not cached. */
   private readonly marks = new Uint8Array(MARK_COUNT);
   /** The hits since the cache last filled up, counted up to CAPACITY. */
   private hits = 0;
-  private restLeft = 0;
+  private bypassLeft = 0;
   /**
    * Rises whenever a cell may have been freed or moved. Whoever keeps cells compares it to know that they are still
    * valid.
@@ -40,10 +40,10 @@ export class KeyCache {
   /** Returns the key's cell, or 0 if it is not cached. */
   get(key: string): Cell {
     if (this.expectedCell !== 0 && key === this.expectedKey) return this.expectedCell;
-    if (this.restLeft > 0) return 0;
+    if (this.bypassLeft > 0) return 0;
     // Keys mostly come in the same order as before, and a right guess spares even the Map.
     const { last } = this;
-    let entry: Entry | undefined = last.follower;
+    let entry: CachedKey | undefined = last.follower;
     if (entry.key !== key) {
       entry = this.entries.get(key);
       if (entry === undefined) return 0;
@@ -61,14 +61,14 @@ export class KeyCache {
   }
 
   add(key: string, cell: Cell): void {
-    if (this.restLeft > 0) {
-      this.restLeft--;
+    if (this.bypassLeft > 0) {
+      this.bypassLeft--;
     } else if (this.entries.size < CAPACITY) {
-      this.entries.set(key, new Entry(key, cell));
+      this.entries.set(key, new CachedKey(key, cell));
       this.marks[markOf(cell)] = 1;
     } else {
       // Over many keys the cache only costs time, so bypass it for a while if hits were rare.
-      if (this.hits < CAPACITY) this.restLeft = LOOKUPS_A_REST;
+      if (this.hits < CAPACITY) this.bypassLeft = LOOKUPS_TO_BYPASS;
       this.hits = 0;
       this.clear();
     }
@@ -87,7 +87,7 @@ export class KeyCache {
     this.startEpoch();
     if (this.entries.size === 0) return;
     this.entries.clear();
-    this.last = new Entry("", 0);
+    this.last = new CachedKey("", 0);
     this.marks.fill(0);
   }
 

@@ -11,7 +11,7 @@ const DEADLINES_SAMPLED = 256;
 /** A longer key is not worth keeping alive in the cache. */
 const LONGEST_CACHED_KEY = 256;
 /** The most postponed deadlines that one call of `due` sorts into their real places before it gives up. */
-const PATIENCE = 1024;
+const MOST_MOVES = 1024;
 
 /** One database's keys as they stand in linear memory, expired or not. SWAPDB exchanges two of these. */
 export class Keyspace extends Collection {
@@ -144,7 +144,7 @@ export class Keyspace extends Collection {
    * 0 if there is none, or if it gave up.
    */
   due(ofParts: boolean, now: number): Cell {
-    return this.core.wasm.queueDue(this.id, ofParts, now, PATIENCE) >>> 0;
+    return this.core.wasm.queueDue(this.id, ofParts, now, MOST_MOVES) >>> 0;
   }
 
   /** Returns some key that has not expired by `now`, or 0. It may look at every key, and changes none. */

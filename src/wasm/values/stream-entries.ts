@@ -12,9 +12,18 @@ import { type Bulk, MAX_UTF8_BYTES_A_UNIT, toBytes } from "../../bytes.js";
 import type { Int64 } from "../../numbers/int64.js";
 import { listOf } from "../../shape.js";
 import type { Address } from "../exports.js";
-import { KNOT_NAME } from "../layout.js";
+import { TREAP_NODE_NAME } from "../layout.js";
 import { checkReplySize } from "./collection.js";
-import { ADDED, BLOCKS, FIELD_BYTES, ID_BYTES, type Knot, LAST, LENGTH, type StreamValue } from "./stream.js";
+import {
+  ADDED,
+  BLOCKS,
+  FIELD_BYTES,
+  ID_BYTES,
+  LAST,
+  LENGTH,
+  type StreamRecord,
+  type StreamValue,
+} from "./stream.js";
 import { headingOf } from "./stream-heading.js";
 import {
   compareIds,
@@ -53,7 +62,7 @@ const LONGEST_NUMBER = 25;
 
 export interface Entry {
   readonly id: Id;
-  readonly block: Knot;
+  readonly block: StreamRecord;
   /** The address of the entry's flags. */
   readonly at: number;
 }
@@ -62,19 +71,19 @@ export interface Entry {
  * Returns the address of a block's field. It is quicker than `addressOf`, since a block's key always has an ID's
  * length.
  */
-const fieldAt = (block: Knot, field: number): Address =>
-  block + KNOT_NAME + 1 + ID_BYTES + field * FIELD_BYTES;
+const fieldAt = (block: StreamRecord, field: number): Address =>
+  block + TREAP_NODE_NAME + 1 + ID_BYTES + field * FIELD_BYTES;
 
 /** Reads a block's field. It is quicker than `StreamValue.count`, since these fields all fit in their low 32 bits. */
-const countOf = ({ core }: StreamValue, block: Knot, field: number): number =>
+const countOf = ({ core }: StreamValue, block: StreamRecord, field: number): number =>
   core.view.getInt32(fieldAt(block, field) + 4);
 
-export function itemsOf(stream: StreamValue, block: Knot): Uint8Array {
+export function itemsOf(stream: StreamValue, block: StreamRecord): Uint8Array {
   return stream.core.window(fieldAt(block, ITEMS), countOf(stream, block, USED));
 }
 
 /** Adds an empty block at the end, with room for `bytes` of items. */
-function addBlock(stream: StreamValue, id: Id, bytes: number): Knot {
+function addBlock(stream: StreamValue, id: Id, bytes: number): StreamRecord {
   const { root } = stream;
   const fields = Math.ceil(bytes / FIELD_BYTES);
   const block = stream.add(root + BLOCKS, id, ITEMS + fields);
@@ -83,7 +92,7 @@ function addBlock(stream: StreamValue, id: Id, bytes: number): Knot {
   return block;
 }
 
-function resizeLast(stream: StreamValue, old: Knot, bytes: number): Knot {
+function resizeLast(stream: StreamValue, old: StreamRecord, bytes: number): StreamRecord {
   // Copy the block out first, since a draft's record is freed as soon as it is removed.
   const copy = stream.core.bytes.slice(fieldAt(old, 0), fieldAt(old, ITEMS) + countOf(stream, old, USED));
   const id = stream.idOf(old);
@@ -122,7 +131,7 @@ const bytesOfCount = (count: number): number =>
   count < 2 ** 7 ? 2 : count < 2 ** 12 ? 3 : count < 2 ** 15 ? 4 : count < 2 ** 23 ? 5 : 6;
 
 /** An entry joins the last block only if its names and values take fewer bytes than this. */
-function bytesLeftIn(stream: StreamValue, last: Knot): number {
+function bytesLeftIn(stream: StreamValue, last: StreamRecord): number {
   if (!last) return 0;
   const { entries, bytes } = stream.core.streamNodeLimits;
   const live = countOf(stream, last, LIVE);
@@ -133,7 +142,13 @@ function bytesLeftIn(stream: StreamValue, last: Knot): number {
 }
 
 /** Returns a block with `needed` bytes to spare: the last one if the entry `joinsLast`, and otherwise a new one. */
-function blockFor(stream: StreamValue, last: Knot, id: Id, joinsLast: boolean, needed: number): Knot {
+function blockFor(
+  stream: StreamValue,
+  last: StreamRecord,
+  id: Id,
+  joinsLast: boolean,
+  needed: number,
+): StreamRecord {
   if (!last) return addBlock(stream, id, needed);
   const used = countOf(stream, last, USED);
   const spare = countOf(stream, last, ROOM) - used;
@@ -192,8 +207,8 @@ export function append(
   if (isFinal) {
     core.passPointOfNoReturn(own);
   } else {
-    stream.keep(own, ADDED + 1);
-    stream.keep(fieldAt(block, LIVE), USED + 1);
+    stream.saveForUndo(own, ADDED + 1);
+    stream.saveForUndo(fieldAt(block, LIVE), USED + 1);
   }
   countEntry(core.view, own, block, id, end - start);
 }
@@ -202,7 +217,7 @@ export function append(
 function writeEntry(
   view: DataView,
   start: Address,
-  block: Knot,
+  block: StreamRecord,
   id: Id,
   args: readonly Bulk[],
   first: number,
@@ -223,7 +238,7 @@ function writeEntry(
  * Updates the stream's last ID and the counts for a new entry, without the journal. `own` is the address of the root's
  * fields.
  */
-function countEntry(view: DataView, own: Address, block: Knot, id: Id, used: number): void {
+function countEntry(view: DataView, own: Address, block: StreamRecord, id: Id, used: number): void {
   writeUint64(view, own, id[0]);
   writeUint64(view, own + FIELD_BYTES, id[1]);
   for (let field = own + LENGTH * FIELD_BYTES; field <= own + ADDED * FIELD_BYTES; field += FIELD_BYTES) {
@@ -261,7 +276,7 @@ function passEarlier(items: ItemReader, end: Address, count: number, lowTime: In
  */
 export function collect(
   stream: StreamValue,
-  block: Knot,
+  block: StreamRecord,
   found: Entry[],
   low = FIRST_ID,
   high = LAST_ID,
@@ -348,7 +363,7 @@ export function readEntries(stream: StreamValue, entries: readonly Entry[]): Ent
   });
 }
 
-export function removeBlock(stream: StreamValue, block: Knot): void {
+export function removeBlock(stream: StreamValue, block: StreamRecord): void {
   const { root } = stream;
   stream.raise(root, LENGTH, -countOf(stream, block, LIVE));
   if (stream.linkOf(root) === block) stream.setLink(root, stream.next(block, -1));
@@ -357,7 +372,7 @@ export function removeBlock(stream: StreamValue, block: Knot): void {
 
 /** Marks an entry as deleted, and returns whether its block now has no live entry. */
 export function removeEntry(stream: StreamValue, { block, at }: Entry): boolean {
-  stream.keep(at);
+  stream.saveForUndo(at);
   stream.core.bytes[at] |= IS_DELETED;
   stream.raise(stream.root, LENGTH, -1);
   stream.raise(block, DEAD);

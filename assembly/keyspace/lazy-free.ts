@@ -4,8 +4,8 @@
 import { free, tryAllocateUnmetered } from "../base/memory";
 
 @unmanaged
-class Remains {
-  next: Remains | null;
+class PendingFree {
+  next: PendingFree | null;
   /** The index of a function that frees a part of `root`, and returns true once all of it is gone. */
   release: u32;
   root: usize;
@@ -13,10 +13,10 @@ class Remains {
   objects: u32;
 }
 
-let latest: Remains | null = null;
+let latest: PendingFree | null = null;
 
 /** The address of a flag that is set while `reclaim` has work to do. */
-export const unreclaimed = memory.data(1);
+export const hasPendingFrees = memory.data(1);
 
 /** A u32 that counts the large values, and the keys of flushed databases, that are yet to be freed. INFO shows it. */
 export const pendingObjects = memory.data(4, 4);
@@ -28,36 +28,36 @@ export function addPendingObjects(change: i32): void {
 /** Frees a value. With `inSteps` it frees only a first part, and leaves the rest for `reclaim`. Never fails. */
 export function dispose(release: u32, root: usize, inSteps: bool, objects: u32 = 1): void {
   if (call_indirect<bool>(release, root)) return;
-  const remains = changetype<Remains | null>(inSteps ? tryAllocateUnmetered(offsetof<Remains>()) : 0);
-  if (!remains) {
+  const pending = changetype<PendingFree | null>(inSteps ? tryAllocateUnmetered(offsetof<PendingFree>()) : 0);
+  if (!pending) {
     while (!call_indirect<bool>(release, root));
     return;
   }
-  remains.release = release;
-  remains.root = root;
-  remains.objects = objects;
+  pending.release = release;
+  pending.root = root;
+  pending.objects = objects;
   addPendingObjects(objects);
-  keep(remains);
+  keep(pending);
 }
 
-function keep(remains: Remains): void {
-  remains.next = latest;
-  latest = remains;
-  store<u8>(unreclaimed, 1);
+function keep(pending: PendingFree): void {
+  pending.next = latest;
+  latest = pending;
+  store<u8>(hasPendingFrees, 1);
 }
 
 /** Frees one bounded part of a pending value. Returns false if there was nothing to free. */
 export function reclaim(): bool {
-  const remains = latest;
-  if (!remains) return false;
+  const pending = latest;
+  if (!pending) return false;
   // Take the entry off the list first, since freeing a table of keys adds its large values to the list.
-  latest = remains.next;
-  if (call_indirect<bool>(remains.release, remains.root)) {
-    addPendingObjects(-i32(remains.objects));
-    free(changetype<usize>(remains));
+  latest = pending.next;
+  if (call_indirect<bool>(pending.release, pending.root)) {
+    addPendingObjects(-i32(pending.objects));
+    free(changetype<usize>(pending));
   } else {
-    keep(remains);
+    keep(pending);
   }
-  store<u8>(unreclaimed, u8(latest !== null));
+  store<u8>(hasPendingFrees, u8(latest !== null));
   return true;
 }
