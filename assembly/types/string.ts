@@ -42,7 +42,7 @@ export function cellAppend(cell: Cell, bytes: usize, length: u32): void {
   replaceValue(cell, RAW_STRING, name);
 }
 
-/** With `inPlace` it may write over the old string, which passes the point of no return. */
+/** Sets the cell to a string. With `inPlace` it may write over the old one, which passes the point of no return. */
 export function cellSetBytes(cell: Cell, bytes: usize, length: u32, inPlace: u32): void {
   reserveEntries(1);
   if ((inPlace || cell.encoding === NO_VALUE) && fitsInCell(cell, length)) {

@@ -23,9 +23,11 @@ interface ParsedCommand {
 
 /**
  * Parses a client's next short commands ahead, and looks their keys up in one call, straight from the input's bytes.
- * Each result is given to the key cache just before its command runs. Two invariants hold. The parser stands before
- * `commands[next]`, so what was read ahead still counts as unread. And a cell is passed on only while none can have
- * been freed or moved since it was found.
+ * Each result is given to the key cache just before its command runs.
+ *
+ * Invariants:
+ * - The parser stands before `commands[next]`, so what was read ahead still counts as unread.
+ * - A cell is passed on only while none can have been freed or moved since it was found.
  */
 export class Pipeline {
   private commands: ParsedCommand[] = [];

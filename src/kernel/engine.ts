@@ -98,7 +98,7 @@ export class Engine {
     return this.core.usedBytes;
   }
 
-  /** 0 is no limit. */
+  /** The limit on used bytes, or 0 for none. */
   get maxmemory(): number {
     return this.budget.maxmemory;
   }
@@ -124,7 +124,7 @@ export class Engine {
     for (const reset of this.statsResetters) reset();
   }
 
-  /** Runs the closers, the latest first. One that throws does not stop the rest. */
+  /** Calls the functions given to `onClose`, the latest first. One that throws does not stop the rest. */
   close(): void {
     const closer = [...this.closers].pop();
     if (!closer) {

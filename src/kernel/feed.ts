@@ -12,7 +12,7 @@ export class Feed {
   private listeners: readonly FeedListener[] = [];
   private pending: Write[] = [];
 
-  /** Gives a function that stops the listening. */
+  /** Adds a listener, and returns a function that removes it. */
   listen(listener: FeedListener): () => void {
     this.setListeners([...this.listeners, listener]);
     return () => this.setListeners(this.listeners.filter((each) => each !== listener));

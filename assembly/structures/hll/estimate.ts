@@ -6,7 +6,7 @@ import { INDEX_BITS, Sketch, union } from "./sketch";
 
 const RANK_BITS: u32 = 64 - u32(INDEX_BITS);
 const RANKS: u32 = 64;
-/** 1 / (2 ln 2) */
+/** The estimator's constant, 1 / (2 ln 2). */
 const ALPHA: f64 = 0.7213475204444817;
 /**
  * Each rank has this many counters. Neighbouring registers often hold the same rank, and adding to one counter would

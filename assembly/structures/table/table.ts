@@ -174,7 +174,7 @@ export class Table extends Segment {
     this.rehashTo(this, capacity);
   }
 
-  /** Requires: the name is not there yet, and room for it is reserved. */
+  /** Adds a name. Requires: it is not there yet, and `reserve` has made room for it. */
   insert(hash: u32, name: usize): void {
     if (this.isOrdered) {
       this.slot(this.count).assign(hash, name);

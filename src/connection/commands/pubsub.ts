@@ -9,7 +9,7 @@ import type { Kind } from "../channels.js";
 import type { Connection } from "../connection.js";
 import { connectionCommand, DROPS_INTEREST, WHILE_SUBSCRIBED } from "./define.js";
 
-/** Changes a subscription for each name, and confirms each in a frame of its own. */
+/** Changes a subscription for each name, and confirms each in a separate push. */
 function confirmEach(
   connection: Connection,
   verb: string,

@@ -6,7 +6,7 @@ import { SetValue } from "./set.js";
 import { newDraft } from "./value.js";
 
 export type SetOperator = typeof AND | typeof OR | typeof DIFF;
-/** Undefined stands for a missing key. */
+/** The sets to combine, with undefined for a missing key. */
 type Operands = readonly (SetValue | undefined)[];
 
 const ALL = Number.MAX_SAFE_INTEGER;

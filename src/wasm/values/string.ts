@@ -111,7 +111,7 @@ export class StringValue extends Value {
     return digestOf(this.core, this.get());
   }
 
-  /** Requires: the range lies within the string. */
+  /** Copies out the bytes from `start` up to `end`. Requires: the range lies within the string. */
   slice(start: number, end: number): Uint8Array {
     const { core } = this;
     if (this.encoding === CHUNKED_STRING) return this.asBitmap().read(start, end);
