@@ -40,7 +40,9 @@ export class KeyCache {
   /** Returns the key's cell, or 0 if it is not cached. */
   get(key: string): Cell {
     if (this.expectedCell !== 0 && key === this.expectedKey) return this.expectedCell;
+
     if (this.bypassLeft > 0) return 0;
+
     // Keys mostly come in the same order as before, and a right guess spares even the Map.
     const { last } = this;
     let entry: CachedKey | undefined = last.follower;
@@ -50,7 +52,9 @@ export class KeyCache {
       last.follower = entry;
     }
     if (entry !== last) this.last = entry;
+
     if (this.hits < CAPACITY) this.hits++;
+
     return entry.cell;
   }
 
@@ -63,15 +67,17 @@ export class KeyCache {
   add(key: string, cell: Cell): void {
     if (this.bypassLeft > 0) {
       this.bypassLeft--;
-    } else if (this.entries.size < CAPACITY) {
-      this.entries.set(key, new CachedKey(key, cell));
-      this.marks[markOf(cell)] = 1;
-    } else {
+      return;
+    }
+    if (this.entries.size === CAPACITY) {
       // Over many keys the cache only costs time, so bypass it for a while if hits were rare.
       if (this.hits < CAPACITY) this.bypassLeft = LOOKUPS_TO_BYPASS;
       this.hits = 0;
       this.clear();
+      return;
     }
+    this.entries.set(key, new CachedKey(key, cell));
+    this.marks[markOf(cell)] = 1;
   }
 
   /**
