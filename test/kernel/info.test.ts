@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Tally } from "../../src/index.js";
+import { open } from "../../src/web/index.js";
 import { numbered } from "../support/checked.js";
 
 const field = (db, name) => Number(db.info().match(new RegExp(`^${name}:(.*)$`, "m"))[1]);
@@ -12,6 +13,20 @@ test("rdb_changes_since_last_save counts changed elements, in a store with no di
   expect(() => db.incr("k")).toThrow("not an integer");
   db.srem("s", "a", "b", "c");
   expect(field(db, "rdb_changes_since_last_save")).toBe(7);
+});
+
+test("rdb_changes_since_last_save starts again when the web's storage is saved", async () => {
+  const records = new Map();
+  const access = {
+    get: async (key) => records.get(key),
+    put: async (key, value) => records.set(key, value),
+    delete: async (key) => records.delete(key),
+  };
+  const { db, save } = await open({ partBytes: 1024, transaction: (_mode, work) => work(access) });
+  db.mset("a", 1, "b", 2);
+  expect(field(db, "rdb_changes_since_last_save")).toBe(2);
+  await save();
+  expect(field(db, "rdb_changes_since_last_save")).toBe(0);
 });
 
 test("lazyfree_pending_objects counts the values and keys that are yet to be freed", () => {
