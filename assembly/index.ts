@@ -1,4 +1,4 @@
-// What the host can call. scripts/build.js writes src/wasm/exports.ts from this.
+// The functions that the host can call. The build writes src/wasm/exports.ts from this list.
 
 export * from "./analytics/asking";
 export * from "./analytics/funnel";
@@ -20,7 +20,7 @@ export { countSingle, recordSingle } from "./analytics/single";
 export * from "./base/copying";
 export { seed } from "./base/hash";
 export { commit, passPointOfNoReturn, rollBack } from "./base/journal";
-export { ragged, secure, setLimit, usage, usedBytes } from "./base/memory";
+export { fragmented, requireRoom, setLimit, usage } from "./base/memory";
 export { borrow, firstStage, output, secondStage, unfinished } from "./base/workspace";
 export { xxh3 } from "./base/xxh3";
 export {
@@ -53,13 +53,30 @@ export {
   queueRandom,
   queueReserve,
 } from "./keyspace/keyspace";
-export { reclaim, unreclaimed } from "./keyspace/remains";
+export { hasPendingFrees, pendingObjects, reclaim } from "./keyspace/lazy-free";
 export { bitsetCombine, bitsetInvert } from "./structures/bitset/combine";
 export * from "./structures/browse";
 export { sketchEstimate, unionEstimate } from "./structures/hll/estimate";
 export { union, unionAdd, unionAddFour, unionClear, unionStore } from "./structures/hll/sketch";
 export { joinAsciiNames, tableFindRun } from "./structures/runs";
-export * from "./types/bitset";
+export {
+  bitsetAddAll,
+  bitsetAppend,
+  bitsetAssign,
+  bitsetByteLength,
+  bitsetCloseChunk,
+  bitsetCount,
+  bitsetCountRange,
+  bitsetExtend,
+  bitsetFullBytes,
+  bitsetHas,
+  bitsetNext,
+  bitsetOpenChunk,
+  bitsetRandom,
+  bitsetReadChunk,
+  bitsetRecount,
+  bitsetScan,
+} from "./types/bitset";
 export {
   fieldIncrement,
   hashDeadlines,

@@ -1,9 +1,7 @@
-// The analytics library on the embedded engine, beside an earlier release of itself.
+// The analytics library on the embedded engine.
 import { Analytics } from "../dist/analytics/index.js";
-import { trackAllBare } from "./bare-analytics.js";
-import { BASELINE, importBaseline } from "./baseline.js";
 import { generatedEvents, MONTH, START } from "./events.js";
-import { alternate, checkSame, compared, median, timeOnce } from "./timing.js";
+import { alternate, median, timeOnce } from "./timing.js";
 
 const WARM_UP = 20_000;
 const SINGLES = 50_000;
@@ -17,10 +15,10 @@ const ask = async (site) => [
 ];
 
 /** The single events are a live site's: they have no time of their own, and meet a month of data. */
-async function round(Kind, counting, events, singles) {
+async function round(counting, events, singles) {
   globalThis.gc();
   let time = now();
-  const site = new Kind({ counting, now: () => time });
+  const site = new Analytics({ counting, now: () => time });
   const batched = await timeOnce(() => site.trackAll(events));
   const rate = (1000 * events.length) / batched.milliseconds;
   if (!singles) return { rate };
@@ -37,53 +35,21 @@ async function round(Kind, counting, events, singles) {
     rate,
     asking: asked.milliseconds,
     single: (1000 * oneByOne.milliseconds) / SINGLES,
-    answers: JSON.stringify([asked.result, await site.uniques(), await site.online()]),
   };
 }
 
-async function besidePrototype(earlier, events) {
-  async function bareRound() {
-    globalThis.gc();
-    return { rate: (1000 * events.length) / (await timeOnce(() => trackAllBare(events))).milliseconds };
-  }
-  const sides = await alternate(
-    [bareRound, ...[Analytics, earlier].map((Kind) => () => round(Kind, "bitmap", events))],
-    5,
-  );
-  const [bare, ours, theirs] = sides.map((rounds) => rounds.map(({ rate }) => rate));
-  return Object.entries({ "a bare prototype of trackAll": bare, trackAll: ours }).map(([work, rates]) => ({
-    work,
-    unit: "events/s",
-    target: 3,
-    against: `commit ${BASELINE}`,
-    ...compared("events/s", rates, theirs),
-  }));
-}
-
-export async function run({ isWanted, isBare }) {
-  const earlier = (await importBaseline("analytics/index.js")).Analytics;
+export async function run({ isWanted }) {
   const events = generatedEvents(2_000_000);
-  if (isBare) return besidePrototype(earlier, events);
   const singles = events.slice(0, WARM_UP + SINGLES).map(({ user, item, event }) => ({ user, item, event }));
-  const sides = await alternate(
-    [Analytics, earlier].map((Kind) => () => round(Kind, "bitmap", events, singles)),
-    5,
-  );
-  checkSame("Analytics", sides[0][0].answers, sides[1][0].answers);
-  const row = (work, unit, field, target) => ({
-    work,
-    unit,
-    target,
-    against: `commit ${BASELINE}`,
-    ...compared(unit, ...sides.map((rounds) => rounds.map((each) => each[field]))),
-  });
+  const [rounds] = await alternate([() => round("bitmap", events, singles)], 5);
+  const row = (work, unit, field) => ({ work, unit, ours: median(rounds.map((each) => each[field])) });
   const rows = [
-    row("trackAll, 2M events from 200,000 users", "events/s", "rate", 3),
-    row("one awaited track", "µs", "single", 10),
-    row("series, cohorts, top and funnel over 30 days", "ms", "asking", 8),
+    row("trackAll, 2M events from 200,000 users", "events/s", "rate"),
+    row("one awaited track", "µs", "single"),
+    row("series, cohorts, top and funnel over 30 days", "ms", "asking"),
   ];
   for (const counting of ["set", "hll"].filter((name) => isWanted(`counting by ${name}`))) {
-    const [rounds] = await alternate([() => round(Analytics, counting, events)]);
+    const [rounds] = await alternate([() => round(counting, events)]);
     rows.push({
       work: `trackAll, counting by ${counting}`,
       unit: "events/s",

@@ -1,16 +1,20 @@
-// npm run bench -- [FILTER] [--all] [--peers] [--bare] [--no-redis] [--json]
+// npm run bench -- [FILTER] [--all] [--peers] [--file FILE]... [--no-redis] [--json]
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { chromiumOptions } from "../test/runtimes/support/chromium.js";
 import { isInstalled, startServer } from "../test/support/real-server.js";
-import { HAS_PROTOTYPE } from "./bare.js";
+import { FORMS } from "./event-files.js";
 import { loads } from "./memory-loads.js";
 import { table } from "./table.js";
 import { works } from "./works.js";
 
 /** A filter chooses a suite by its name, or single rows by theirs. */
 const SUITES = {
-  report: ["DuckDB", "Parquet", "50M rows", "JSON Lines", "web log"].map((name) => ({ name })),
+  report: [
+    ...Object.keys(FORMS).map((form) => `3M events, ${form}`),
+    "30M events, CSV",
+    "30M events, shuffled CSV",
+  ].map((name) => ({ name })),
   analytics: [{ name: "trackAll" }],
   options: ["dimensions", "option sizes", "200 countries", "ordered funnel"].map((name) => ({ name })),
   commands: works,
@@ -23,20 +27,26 @@ const SUITES = {
   persistence: [],
   chromium: [],
 };
+/** What runs with no filter, in about five minutes. */
 const HEADLINES = [
-  "DuckDB",
-  "50M rows",
+  "^3M events",
   "^trackAll$",
-  HAS_PROTOTYPE.source,
-  "^PFCOUNT",
-  "^(SET|GET|INCR), over TCP",
+  "^(INCR|GET) over",
+  "^HINCRBY",
+  "^SADD, growing",
   "small keys",
 ];
 
 const flag = { type: "boolean", default: false };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { json: flag, all: flag, peers: flag, bare: flag, "no-redis": flag },
+  options: {
+    json: flag,
+    all: flag,
+    peers: flag,
+    "no-redis": flag,
+    file: { type: "string", multiple: true, default: [] },
+  },
 });
 const filter = new RegExp((positionals.length > 0 || values.all ? positionals : HEADLINES).join("|"), "i");
 const chosen = Object.keys(SUITES).filter(
@@ -72,7 +82,7 @@ for (const suite of chosen.filter(canRun)) {
   console.error(`Running ${suite}...`);
   const isWanted = (name) => filter.test(suite) || filter.test(name);
   const { run } = await import(`./${suite}.js`);
-  suites[suite] = await run({ redis, isWanted, withPeers: values.peers, isBare: values.bare });
+  suites[suite] = await run({ redis, isWanted, withPeers: values.peers, files: values.file });
   if (!values.json && suites[suite].length > 0) console.log(`\n${table(suites[suite])}\n`);
 }
 await redis?.stop();

@@ -37,7 +37,6 @@ export async function run({ redis, isWanted }) {
     rows.push({
       work: load.name,
       unit: "MiB",
-      target: load.target,
       ours: ours.bytes / MEBIBYTE,
       theirs: theirs && theirs.bytes / MEBIBYTE,
     });

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { Analytics } from "../dist/analytics/index.js";
 import { Tally } from "../dist/index.js";
-import { timeBareCells } from "./bare-options.js";
 import { idOf, numbered } from "./data.js";
 import { FORMS } from "./event-files.js";
 import { chunksOf, detailedEvents, MONTH, START } from "./events.js";
@@ -16,7 +15,7 @@ const now = () => START + MONTH;
 const MIB = 2 ** 20;
 const DAY = MONTH / 30;
 
-async function recording(isBare) {
+async function recording() {
   const events = detailedEvents(2_000_000);
   const rateWith = (options) => async () => {
     globalThis.gc();
@@ -24,19 +23,12 @@ async function recording(isBare) {
     return (1000 * events.length) / (await timeOnce(() => site.trackAll(events))).milliseconds;
   };
   const all = { dimensions: ["country", "channel"], values: true };
-  const bareRateWith = (keepHours) => async () => {
-    const plainTime = (1000 * events.length) / (await rateWith({})());
-    globalThis.gc();
-    const milliseconds = timeBareCells(events, now() - ((keepHours - 1) * DAY) / 24);
-    return (1000 * events.length) / (plainTime + milliseconds);
-  };
-  const withHours = isBare ? bareRateWith : (keepHours) => rateWith({ ...all, keepHours });
+  const withHours = (keepHours) => rateWith({ ...all, keepHours });
   const [plain, week, month] = await alternate([rateWith({}), withHours(168), withHours(720)], 5);
   const row = (work, rates) => ({
     work,
     unit: "events/s",
     against: "no options",
-    target: 0.4,
     ...compared("events/s", rates, plain),
   });
   return [
@@ -164,15 +156,14 @@ async function funnel() {
       work: "ordered funnel over 10M events",
       unit: "ms",
       against: "DuckDB, one thread",
-      target: 1,
       ...times,
     },
   ];
 }
 
-export async function run({ redis, isWanted, isBare }) {
+export async function run({ redis, isWanted }) {
   return [
-    ...(isWanted("dimensions") ? await recording(isBare) : []),
+    ...(isWanted("dimensions") ? await recording() : []),
     ...(isWanted("option sizes") ? await sizes() : []),
     ...(redis && isWanted("200 countries") ? await countries(redis) : []),
     ...(isWanted("ordered funnel") ? await funnel() : []),

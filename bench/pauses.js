@@ -67,7 +67,6 @@ export async function run({ redis }) {
       work: `longest wait during ${name}`,
       unit: "ms",
       against: "SAVE",
-      target: 10,
       ...compared("ms", waits, blocking),
     });
     const rows = others.map((waits, at) => row(Object.keys(works)[at + 1], waits));

@@ -92,17 +92,16 @@ async function measureRedis({ port }, keys) {
 export async function run({ redis, keys = 1_000_000 }) {
   const ours = { ...(await ourSnapshots(keys)), rate: await ourWriteRate(keys) };
   const theirs = redis && (await measureRedis(redis, keys));
-  const row = (name, work, unit, target) => ({
+  const row = (name, work, unit) => ({
     work,
     ours: ours[name],
     theirs: theirs?.[name],
     unit,
-    target,
   });
   const size = `${keys.toLocaleString("en")} keys`;
   return [
-    row("save", `Save ${size}`, "ms", 0.5),
-    row("load", `Load ${size}`, "ms", 0.5),
+    row("save", `Save ${size}`, "ms"),
+    row("load", `Load ${size}`, "ms"),
     row("rate", "Logged SET under everysec", "writes/s"),
     row("pause", `Pause to compact ${size}`, "ms"),
   ];

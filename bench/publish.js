@@ -1,6 +1,6 @@
 // Writes the tables and the chart of docs/performance.md from `npm run bench -- --json`, read on standard input.
 import { readFileSync, writeFileSync } from "node:fs";
-import { figure, isMet, ratioOf, table } from "./table.js";
+import { figure, ratioOf, table } from "./table.js";
 
 const PAGE = new URL("../docs/performance.md", import.meta.url);
 const CHART = new URL("../docs/images/speed.svg", import.meta.url);
@@ -28,16 +28,15 @@ function chart(rows) {
     const [start, end] = [x(1), x(ratioOf(row))].sort((a, b) => a - b);
     return (
       `<text x="${LABEL_WIDTH - 8}" y="${y + 13}" text-anchor="end">${row.work}</text>` +
-      `<rect x="${start}" y="${y + 2}" width="${end - start}" height="14" fill="${isMet(row) ? "#2a7ab0" : "#d9822b"}"/>` +
-      `<path d="M${x(row.target)} ${y}v18" stroke="#111" stroke-width="2"/>` +
-      `<text x="${Math.max(end, x(row.target)) + 6}" y="${y + 13}">${figure(ratioOf(row))}×</text>`
+      `<rect x="${start}" y="${y + 2}" width="${end - start}" height="14" fill="${ratioOf(row) >= 1 ? "#2a7ab0" : "#d9822b"}"/>` +
+      `<text x="${end + 6}" y="${y + 13}">${figure(ratioOf(row))}×</text>`
     );
   });
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="12">`,
     "<title>Times faster than Redis</title>",
     `<rect width="${WIDTH}" height="${height}" fill="#fff"/>`,
-    `<text x="12" y="24" font-size="15">Times faster than Redis's own execution (log scale). A black mark is the target; orange misses it.</text>`,
+    `<text x="12" y="24" font-size="15">Times faster than Redis's own execution (log scale). Orange is slower.</text>`,
     ...grid,
     ...bars,
     "</svg>\n",
@@ -50,4 +49,4 @@ const page = readFileSync(PAGE, "utf8").replace(/(<!-- (\w+) -->\n\n)(?:\|.*\n)+
 );
 writeFileSync(PAGE, page);
 if (suites.commands)
-  writeFileSync(CHART, chart(suites.commands.filter(({ against, target }) => against === "Redis" && target)));
+  writeFileSync(CHART, chart(suites.commands.filter(({ against }) => against === "Redis")));

@@ -7,18 +7,16 @@ import { program } from "../test/support/real-server.js";
 import { alternate, compared } from "./timing.js";
 
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const BARE = fileURLToPath(new URL("bare-server.js", import.meta.url));
 const RANDOM = "__rand_int__";
 
 /** GET follows SET, so that it finds its keys. */
 const workloads = (members) => [
-  { name: "SET", target: 0.8, spread: members / 10, command: ["SET", `key:${RANDOM}`, "xxx"] },
-  { name: "GET", target: 0.8, spread: members / 10, command: ["GET", `key:${RANDOM}`] },
-  { name: "INCR", target: 0.8, spread: members / 10, command: ["INCR", `counter:${RANDOM}`] },
-  { name: "SADD", target: 0.7, spread: members / 10, command: ["SADD", "set", `member:${RANDOM}`] },
+  { name: "SET", spread: members / 10, command: ["SET", `key:${RANDOM}`, "xxx"] },
+  { name: "GET", spread: members / 10, command: ["GET", `key:${RANDOM}`] },
+  { name: "INCR", spread: members / 10, command: ["INCR", `counter:${RANDOM}`] },
+  { name: "SADD", spread: members / 10, command: ["SADD", "set", `member:${RANDOM}`] },
   {
     name: `ZADD over ${members.toLocaleString("en")} members`,
-    target: 1,
     spread: members,
     command: ["ZADD", "zset", RANDOM, `member:${RANDOM}`],
   },
@@ -57,21 +55,21 @@ async function start(...args) {
   return { port, stop: () => child.kill() && exited };
 }
 
-/** `target` is the least share of Redis's rate. There are no rows without Redis, which brings redis-benchmark. */
-export async function run({ redis, isWanted, isBare, members = 1_000_000 }) {
+/** There are no rows without Redis, which brings redis-benchmark. */
+export async function run({ redis, isWanted, members = 1_000_000 }) {
   if (!redis) return [];
-  const server = await (isBare ? start(BARE) : startOurs());
+  const server = await startOurs();
   try {
     await tool("redis-cli", redis.port, ["FLUSHALL"]);
     const rows = [];
     for (const workload of workloads(members)) {
       const work = `${workload.name}, over TCP`;
-      if (!isWanted(work) || (isBare && workload.target !== 0.8)) continue;
+      if (!isWanted(work)) continue;
       const ports = [server.port, redis.port];
       // Three random draws a member reach 95% of them, and warm the code up.
       for (const port of ports) await rate(port, workload, 3 * workload.spread);
       const rates = await alternate(ports.map((port) => () => rate(port, workload, members)));
-      rows.push({ work, unit: "requests/s", target: workload.target, ...compared("requests/s", ...rates) });
+      rows.push({ work, unit: "requests/s", ...compared("requests/s", ...rates) });
     }
     await tool("redis-cli", redis.port, ["FLUSHALL"]);
     return rows;

@@ -14,13 +14,6 @@ export function ratioOf({ unit, ours, theirs }) {
   return unit === "MiB" || unit.endsWith("/s") ? ours / theirs : theirs / ours;
 }
 
-export const isMet = (row) => (row.unit === "MiB" ? ratioOf(row) <= row.target : ratioOf(row) >= row.target);
-
-function verdict(row) {
-  if (row.target === undefined || ratioOf(row) === undefined) return "";
-  return `${figure(row.target)}${isMet(row) ? "" : ", **missed**"}`;
-}
-
 const COLUMNS = {
   Work: ({ work }) => work,
   Unit: ({ unit }) => unit,
@@ -30,7 +23,6 @@ const COLUMNS = {
   Redis: ({ against, theirs }) => (against ? "" : figure(theirs)),
   Ratio: (row) => figure(ratioOf(row)),
   Spread: ({ spread }) => spread?.map(figure).join("–") ?? "",
-  Target: verdict,
   "ioredis pipelined": ({ pipelined }) => figure(pipelined),
   "ioredis awaited": ({ awaited }) => figure(awaited),
   "npm or built in": ({ peer, peerName }) => (peer ? `${figure(peer)} (${peerName})` : ""),

@@ -107,7 +107,6 @@ function cache(size) {
 export const works = [
   {
     name: "INCR over 30 keys in turn",
-    target: 2,
     make: (size) => ({ reset: [["flushall"]], calls: size, step: (db, at) => db.incr(DAYS[at % 30]) }),
   },
   {
@@ -116,17 +115,14 @@ export const works = [
   },
   {
     name: "HINCRBY",
-    target: 3,
     make: (size) => oneByOne(randomIds(size, size / 10), (db, id) => db.hincrby("k", id, 1)),
   },
   {
     name: "SETBIT",
-    target: 3,
     make: (size) => oneByOne(randomIntegers(size, 10 * size, 1), (db, offset) => db.setbit("k", offset, 1)),
   },
   {
     name: "PFADD over 30 keys in turn",
-    target: 3,
     make(size) {
       const items = ids(size);
       return {
@@ -139,7 +135,6 @@ export const works = [
   },
   {
     name: "SET EX over 100,000 keys",
-    target: 1.5,
     make(size) {
       const { items, ...work } = cache(size);
       return {
@@ -151,7 +146,6 @@ export const works = [
   },
   {
     name: "GET over 100,000 keys",
-    target: 1,
     make(size) {
       const { items, ...work } = cache(size);
       return {
@@ -163,7 +157,6 @@ export const works = [
   },
   {
     name: "SADD, growing to 1M",
-    target: 3,
     make: (size) => oneByOne(ids(size), (db, id) => db.sadd("k", id)),
   },
   {
@@ -172,12 +165,10 @@ export const works = [
   },
   {
     name: "SADD, batch of 1,000",
-    target: 3,
     make: (size) => oneByOne(inBatches(ids(size), BATCH), (db, batch) => db.sadd("k", batch)),
   },
   {
     name: "setbits, batch of 1,000",
-    target: 10,
     make(size) {
       const batches = inBatches(randomIntegers(size, 10 * size, 1), BATCH);
       return {
@@ -189,7 +180,6 @@ export const works = [
   },
   {
     name: "ZADD, growing to 1M",
-    target: 4,
     make(size) {
       const { members, scores } = leaderboard(size, size);
       return {
@@ -203,7 +193,6 @@ export const works = [
   },
   {
     name: "ZINCRBY at 1M, many ties",
-    target: 4,
     make(size) {
       const { members, scores, setup } = leaderboard(size, 100);
       const items = randomIds(size / 5, size);
@@ -219,7 +208,6 @@ export const works = [
   },
   {
     name: "ZRANK at 1M",
-    target: 4,
     make(size) {
       const items = randomIds(size / 5, size);
       return {
@@ -232,7 +220,6 @@ export const works = [
   },
   {
     name: "ZCOUNT at 1M",
-    target: 4,
     make(size) {
       const items = randomIntegers(size / 5, size, 5);
       const step = (db, at) => db.zcount("k", items[at], items[at] + size / 10);
@@ -241,7 +228,6 @@ export const works = [
   },
   {
     name: "XADD of three fields",
-    target: 1,
     make(size) {
       const users = ids(size / 4);
       const add = (db, user) => db.xadd("k", "*", "user", user, "event", "view", "page", "/home");
@@ -254,7 +240,6 @@ export const works = [
   },
   {
     name: "XRANGE of 10 entries at 250K",
-    target: 1,
     make(size) {
       const idAt = (at) => `${1_700_000_000_000 + 3 * at}-0`;
       const starts = Array.from(randomIntegers(size / 20, size / 4 - 10, 8), idAt);
@@ -280,7 +265,6 @@ export const works = [
   },
   {
     name: "ZREVRANGE 0 9 WITHSCORES at 1M",
-    target: 1,
     make: (size) => ({
       ...leaderboard(size, size),
       calls: size / 10,
@@ -289,10 +273,9 @@ export const works = [
       sumInRedis: (replies) => sum(replies.map((reply) => reply[19])),
     }),
   },
-  { name: "EVALSHA of a rate limiter, over 10k keys", target: 1, make: rateLimiter },
+  { name: "EVALSHA of a rate limiter, over 10k keys", make: rateLimiter },
   {
     name: "PFCOUNT over 30 full sketches",
-    target: 1,
     make(size) {
       const keys = numbered(30, (day) => `day${day}`);
       const days = keys.map((_, day) => ids(size / 10, (day * size) / 20));
@@ -306,7 +289,6 @@ export const works = [
   },
   {
     name: "BITCOUNT of 100M bits, after a write",
-    target: 50,
     make: (size) => ({
       ...bitmaps(size, 1000, (db, at) => {
         db.setbit("a", at * 97, 1);
@@ -326,12 +308,10 @@ export const works = [
   },
   {
     name: "BITOP AND then BITCOUNT, 2 × 100M bits",
-    target: 4,
     make: (size) => ({ ...bitmaps(size, 40, andThenCount), sumInRedis: sumOfSeconds }),
   },
   {
     name: "bitopcount AND, 2 × 100M bits",
-    target: 10,
     make: (size) => ({
       ...bitmaps(size, 40, (db) => db.bitopcount("AND", "a", "b")),
       inRedis: andThenCount,
@@ -340,12 +320,10 @@ export const works = [
   },
   {
     name: "SINTERCARD, 2 × 1M strings",
-    target: 4,
     make: (size) => twoSets([ids(size), ids(size, size / 2)], 3),
   },
   {
     name: "SINTERCARD, 2 × 1M integers",
-    target: 200,
     make: (size) =>
       twoSets(
         [6, 7].map((seed) => distinctIntegers(size, 10 * size, seed)),

@@ -3,7 +3,7 @@
 import { BATCH, CHUNK_BYTES, CHUNKED_STRING, INTEGER_SET } from "../../src/wasm/layout";
 import {
   defineStep,
-  Entry,
+  JournalEntry,
   passPointOfNoReturn,
   record,
   reserveEntries,
@@ -11,13 +11,13 @@ import {
 } from "../base/journal";
 import { footprint, free } from "../base/memory";
 import { copyBytes } from "../base/name";
-import { borrow, clearOutput, emit } from "../base/workspace";
+import { addOutput, borrow, clearOutput } from "../base/workspace";
 import { defineEncoding } from "../keyspace/encodings";
 import { Bitset, NOT_FOUND, newBitset } from "../structures/bitset/bitset";
 import { spare } from "../structures/bitset/combine";
 
 function release(root: usize): bool {
-  if (!changetype<Bitset>(root).shed()) return false;
+  if (!changetype<Bitset>(root).freeSome()) return false;
   free(root);
   return true;
 }
@@ -33,27 +33,27 @@ function rebase(root: usize): void {
 defineEncoding(CHUNKED_STRING, newBitset, release, size, rebase);
 defineEncoding(INTEGER_SET, newBitset, release, size, rebase);
 
-function undoBit(entry: Entry): void {
+function undoBit(entry: JournalEntry): void {
   changetype<Bitset>(entry.owner).remove(u32(entry.added));
 }
 
-/** What was added is a count, and then that many values. */
-function undoBits(entry: Entry): void {
+/** Undoes `bitsetAddAll`. `entry.added` is the address of a count, followed by the values that were new. */
+function undoBits(entry: JournalEntry): void {
   for (let index = load<u32>(entry.added); index; index--) {
     changetype<Bitset>(entry.owner).remove(load<u32>(entry.added + (index << 2)));
   }
 }
 
-function undoOpening(entry: Entry): void {
+function undoOpening(entry: JournalEntry): void {
   changetype<Bitset>(entry.owner).recount(u32(entry.added));
 }
 
-function undoExtending(entry: Entry): void {
+function undoExtending(entry: JournalEntry): void {
   changetype<Bitset>(entry.owner).byteLength = u32(entry.added);
 }
 
-/** What was added is the length before. */
-function undoAppending(entry: Entry): void {
+/** Undoes `bitsetAppend`. `entry.added` is the string's length before the append. */
+function undoAppending(entry: JournalEntry): void {
   const bitset = changetype<Bitset>(entry.owner);
   const end = u32(entry.added) << 3;
   for (let bit = bitset.next(end, true); bit !== NOT_FOUND; bit = bitset.after(bit)) bitset.remove(u32(bit));
@@ -85,9 +85,10 @@ export function bitsetAdd(bitset: Bitset, value: u32): bool {
   return true;
 }
 
-/** Adds the `count` u32s at `values`. Those that were new are left at the front, and it gives their number. */
+/** Adds the `count` u32s at `values`. Returns how many were new, and leaves those at the front of `values`. */
 export function bitsetAddAll(bitset: Bitset, values: usize, count: u32): u32 {
   if (count === 1) return u32(bitsetAdd(bitset, load<u32>(values)));
+  // One journal entry covers them all. It points to a list of the new values, which `addAll` keeps up to date.
   reserveEntries(1);
   const added = borrow((count + 2) << 2);
   store<u32>(added, 0);
@@ -97,7 +98,7 @@ export function bitsetAddAll(bitset: Bitset, values: usize, count: u32): u32 {
   return load<u32>(added);
 }
 
-/** Sets or clears a bit of a string in place, and gives the old bit. */
+/** Sets or clears a bit of a string in place, and returns the old bit. */
 export function bitsetAssign(bitset: Bitset, offset: u32, bit: u32): bool {
   const old = bit ? !bitset.add(offset) : bitset.remove(offset);
   passPointOfNoReturn(changetype<usize>(bitset));
@@ -118,12 +119,12 @@ export function bitsetRandom(bitset: Bitset): u32 {
   return bitset.random();
 }
 
-/** Outputs up to `wanted` values from `from` on. Gives the next `from`, or 0 at the end. */
+/** Outputs up to `wanted` values from `from` on. Returns the next `from`, or 0 at the end. */
 export function bitsetScan(bitset: Bitset, from: u32, wanted: u32): u32 {
   clearOutput();
   let value = bitset.next(from, true);
   for (let left = min<u32>(wanted, BATCH); left > 0 && value !== NOT_FOUND; left--) {
-    emit(usize(value));
+    addOutput(usize(value));
     value = bitset.after(value);
   }
   return value === NOT_FOUND ? 0 : u32(value);
@@ -140,13 +141,13 @@ export function bitsetExtend(bitset: Bitset, byteLength: u32): void {
   bitset.byteLength = byteLength;
 }
 
-/** The address of a chunk's bytes, good until the next call, or 0 if they are all zero. */
+/** Returns the address of a chunk's bytes, which is valid until the next call, or 0 if they are all zero. */
 export function bitsetReadChunk(bitset: Bitset, key: u32): usize {
   const chunk = bitset.find(key);
   return chunk ? chunk.view(spare).address : 0;
 }
 
-/** The address of a chunk's bytes, to be written and then closed. */
+/** Makes a chunk dense, and returns the address of its bytes. Call `bitsetCloseChunk` after writing them. */
 export function bitsetOpenChunk(bitset: Bitset, key: u32): usize {
   const open = bitset.find(key);
   if (open && open.isDense) return open.bits.address;
@@ -162,7 +163,7 @@ export function bitsetCloseChunk(bitset: Bitset, key: u32): void {
   bitset.recount(key);
 }
 
-/** Unlike a write in place, this can be undone: there were only zeros past the end. */
+/** Appends bytes to a string. Unlike a write in place, this can be undone, since there were only zeros past the end. */
 export function bitsetAppend(bitset: Bitset, bytes: usize, length: u32): void {
   reserveEntries(1);
   record(APPENDED, changetype<usize>(bitset), bitset.byteLength, 0);
@@ -177,7 +178,7 @@ export function bitsetAppend(bitset: Bitset, bytes: usize, length: u32): void {
   }
 }
 
-/** The popcount kernel alone, past the kept counts, for the checker and the benchmark. */
+/** Counts the bits again, ignoring the chunks' stored counts. The invariant checker and the benchmark use it. */
 export function bitsetRecount(bitset: Bitset): f64 {
   let total: u64 = 0;
   for (let index: u32 = 0; index < bitset.chunkCount; index++) {
@@ -187,7 +188,9 @@ export function bitsetRecount(bitset: Bitset): f64 {
   return f64(total);
 }
 
-/** Bytes held by the chunks that are more than half full, which inverting would not have to fill. */
+/**
+ * Returns the bytes in chunks that are more than half full. Their inverses may take little memory, unlike the others'.
+ */
 export function bitsetFullBytes(bitset: Bitset): f64 {
   let chunks: u32 = 0;
   for (let index: u32 = 0; index < bitset.chunkCount; index++) {

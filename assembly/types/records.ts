@@ -1,12 +1,15 @@
 // What sets, hashes and sorted sets share: records in a pack while they are few, and then in a table.
 
-import { Entry, passPointOfNoReturn, reserveEntries } from "../base/journal";
+import { JournalEntry, passPointOfNoReturn, reserveEntries } from "../base/journal";
 import { allocate, free } from "../base/memory";
 import { Cell, replaceValue } from "../keyspace/cell";
 import { isPack, Pack, packOf, splicedName } from "../structures/pack";
 import { Table } from "../structures/table/table";
 
-/** Gives the cell a pack with a new record, and gives that record's name. The arguments are `Pack.spliced`'s. */
+/**
+ * Replaces the cell's pack with one that has a new record, and returns that record's name. See `Pack.spliced` for the
+ * arguments.
+ */
 export function repack(
   cell: Cell,
   dropped: usize,
@@ -24,7 +27,10 @@ export function repack(
   return splicedName;
 }
 
-/** Gives the cell zeroed `bytes` that begin with an empty table, and gives its old pack, to be put in there. */
+/**
+ * Replaces the cell's pack with an empty table, at the start of a zeroed block of `bytes`. Returns a copy of the pack,
+ * whose records the caller puts in the table.
+ */
 export function unpack(cell: Cell, bytes: u32): Pack {
   const pack = packOf(cell.root).stash();
   reserveEntries(1);
@@ -36,14 +42,16 @@ export function unpack(cell: Cell, bytes: u32): Pack {
 }
 
 /** Takes the record that a step added out of its table, and puts back the one that it replaced. */
-export function restoreRecord(entry: Entry): void {
+export function restoreRecord(entry: JournalEntry): void {
   const table = changetype<Table>(entry.owner);
   const slot = table.slotOf(entry.added);
   if (entry.replaced) slot.name = entry.replaced;
   else table.remove(slot);
 }
 
-/** Removes the record of this name, which starts `header` bytes before it, and tells whether there was one. */
+/**
+ * Removes the record with this name, and returns whether there was one. A record starts `header` bytes before its name.
+ */
 export function removeRecord(root: usize, header: u32, bytes: usize, length: u32): bool {
   passPointOfNoReturn(root);
   if (isPack(root)) {

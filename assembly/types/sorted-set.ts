@@ -2,10 +2,10 @@
 
 import { SCORE_BYTES, SORTED_SET } from "../../src/wasm/layout";
 import { hashBytes } from "../base/hash";
-import { defineStep, Entry, passPointOfNoReturn, record, reserveEntries } from "../base/journal";
+import { defineStep, JournalEntry, passPointOfNoReturn, record, reserveEntries } from "../base/journal";
 import { footprint, free } from "../base/memory";
 import { compareName, nameBytes, nameLength, newName } from "../base/name";
-import { clearOutput, emit } from "../base/workspace";
+import { addOutput, clearOutput } from "../base/workspace";
 import { Cell } from "../keyspace/cell";
 import { defineEncoding } from "../keyspace/encodings";
 import { tableCount } from "../structures/browse";
@@ -30,7 +30,10 @@ export class SortedSet extends Table {
     return changetype<Skiplist>(changetype<usize>(this) + offsetof<Table>());
   }
 
-  /** Adds a member or changes its score. Its old entry stays in the skiplist until the write commits. */
+  /**
+   * Adds a member or changes its score, with the result of `sortedSetPut`. The old entry stays in the skiplist until
+   * the write commits.
+   */
   put(hash: u32, bytes: usize, length: u32, score: f64, keepsOld: bool = false): usize {
     const slot = this.lookUp(hash, bytes, length);
     const old = slot.name;
@@ -41,12 +44,13 @@ export class SortedSet extends Table {
     store<f64>(member - SCORE_BYTES, score);
     if (old) slot.name = member;
     else this.insert(hash, member);
+    // Record the step before the skiplist's insert, which may run out of memory.
     record(SCORE_PUT, changetype<usize>(this), member, old);
     this.list.insert(score, member);
     return 0;
   }
 
-  /** Frees a record that the table no longer points to. */
+  /** Takes a member out of the skiplist and frees it. Requires: the table no longer points to it. */
   discard(member: usize): void {
     this.list.remove(scoreOf(member), member);
     freeMember(member);
@@ -64,7 +68,7 @@ function create(): usize {
 export function releaseSortedSet(root: usize): bool {
   const set = changetype<SortedSet>(root);
   if (isPack(root)) packOf(root).release();
-  else if (set.list.shed() && set.shed(freeMember)) free(root);
+  else if (set.list.freeSome() && set.freeSome(freeMember)) free(root);
   else return false;
   return true;
 }
@@ -84,12 +88,12 @@ export function rebaseSortedSet(root: usize): void {
 
 defineEncoding(SORTED_SET, create, releaseSortedSet, sizeOfSortedSet, rebaseSortedSet);
 
-function undoScore(entry: Entry): void {
+function undoScore(entry: JournalEntry): void {
   restoreRecord(entry);
   changetype<SortedSet>(entry.owner).discard(entry.added);
 }
 
-function settleScore(entry: Entry): void {
+function settleScore(entry: JournalEntry): void {
   if (entry.replaced) changetype<SortedSet>(entry.owner).discard(entry.replaced);
 }
 
@@ -99,7 +103,10 @@ function precedes(member: usize, score: f64, bytes: usize, length: u32): bool {
   return scoreOf(member) === score ? compareName(member, bytes, length) < 0 : scoreOf(member) < score;
 }
 
-/** With `keepsOld`, a member that is there already is given back unchanged. Otherwise it gives 0. */
+/**
+ * Adds a member or changes its score, and returns 0. With `keepsOld`, a member that is there already is left unchanged,
+ * and its name is returned.
+ */
 export function sortedSetPut(cell: Cell, bytes: usize, length: u32, score: f64, keepsOld: bool): usize {
   if (isPack(cell.root)) {
     const pack = packOf(cell.root);
@@ -111,6 +118,7 @@ export function sortedSetPut(cell: Cell, bytes: usize, length: u32, score: f64, 
       store<f64>(repack(cell, dropped, place, bytes, length, 0) - SCORE_BYTES, score);
       return 0;
     }
+    // The member does not fit in the pack, so move them all to a table with a skiplist.
     const old = unpack(cell, SORTED_SET_BYTES);
     for (let name = old.first; name < old.end; name = old.after(name)) {
       sortedSetPut(cell, nameBytes(name), nameLength(name), scoreOf(name), false);
@@ -149,13 +157,13 @@ export function sortedSetRank(root: usize, member: usize): u32 {
   return rank;
 }
 
-/** Infinity if the set is empty. */
+/** Returns the lowest score, or Infinity if the set is empty. */
 export function sortedSetLowest(root: usize): f64 {
   if (!tableCount(root)) return Infinity;
   return isPack(root) ? scoreOf(packOf(root).first) : changetype<SortedSet>(root).list.first(0).score(0);
 }
 
-/** How many members score below `score`, or no more than it if `inclusive`. */
+/** Counts the members that score below `score`, or no more than it if `inclusive`. */
 export function sortedSetCountToScore(root: usize, score: f64, inclusive: bool): u32 {
   if (!isPack(root)) return changetype<SortedSet>(root).list.countTo(bound.atScore(score, inclusive));
   const pack = packOf(root);
@@ -166,7 +174,10 @@ export function sortedSetCountToScore(root: usize, score: f64, inclusive: bool):
   return count;
 }
 
-/** The same by bytes, for sets whose scores are all equal. */
+/**
+ * Counts the members that sort before these bytes, or equal them if `inclusive`. It is for sets whose scores are all
+ * equal.
+ */
 export function sortedSetCountToBytes(root: usize, bytes: usize, length: u32, inclusive: bool): u32 {
   if (!isPack(root)) return changetype<SortedSet>(root).list.countTo(bound.atBytes(bytes, length, inclusive));
   const pack = packOf(root);
@@ -181,13 +192,13 @@ export function sortedSetCountToBytes(root: usize, bytes: usize, length: u32, in
 export function sortedSetRange(root: usize, rank: u32, count: u32): void {
   clearOutput();
   if (isPack(root)) {
-    for (let name = packOf(root).at(rank); count; count--, name = packOf(root).after(name)) emit(name);
+    for (let name = packOf(root).at(rank); count; count--, name = packOf(root).after(name)) addOutput(name);
     return;
   }
   const list = changetype<SortedSet>(root).list;
   let index = list.seek(rank);
   for (let node: Node | null = list.found; node && count; node = node.next) {
-    for (; index < u32(node.count) && count; index++, count--) emit(node.member(index));
+    for (; index < u32(node.count) && count; index++, count--) addOutput(node.member(index));
     index = 0;
   }
 }
@@ -200,6 +211,7 @@ export function sortedSetRemoveRange(root: usize, rank: u32, count: u32): void {
     return;
   }
   const set = changetype<SortedSet>(root);
+  // Remove the range one skiplist node at a time: first its members from the table, and then its entries.
   while (count) {
     const index = set.list.seek(rank);
     const node = set.list.found;

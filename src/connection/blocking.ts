@@ -7,10 +7,13 @@ import { bulks, Shaped } from "../shape.js";
 import type { Connection } from "./connection.js";
 import { BYTES_AN_INTEREST, weightOf } from "./limits.js";
 
-/** Even BLMOVE, whose reply is a string, times out with a nil array. */
+/** The reply to a wait that timed out. It is a nil array even for BLMOVE, whose reply is otherwise a string. */
 const TIMED_OUT = new Shaped(bulks, null);
 
-/** As in Redis, these wake nobody. Trying again would bring back a consumer that was just deleted. */
+/**
+ * As in Redis, these events do not wake a waiting client. Running XREADGROUP again would bring back a consumer that was
+ * just deleted.
+ */
 const WAKES_NOBODY = /^(?:expire|persist|x(?:del|trim|setid)|xgroup-(?!destroy).*)$/;
 
 interface Waiter {
@@ -21,7 +24,7 @@ interface Waiter {
 }
 
 /** The clients that wait for one key, in the order in which they came. */
-interface Line {
+interface WaitQueue {
   readonly id: string;
   readonly db: Database;
   readonly key: Bulk;
@@ -29,16 +32,24 @@ interface Line {
   readonly stopObserving: () => void;
 }
 
-/** Runs BLPOP and its kin again when their keys change: keys in the order of their changes, clients in turn. */
+/**
+ * Runs waiting commands, such as BLPOP, again when their keys change. Keys are served in the order of their changes,
+ * and a key's clients in the order in which they came.
+ */
 export class Blocking {
-  private readonly lines = new Map<string, Line>();
-  private readonly ready = new Set<Line>();
+  private readonly queues = new Map<string, WaitQueue>();
+  private readonly ready = new Set<WaitQueue>();
   private isServing = false;
 
   constructor(private readonly engine: Engine) {}
 
   get keyCount(): number {
-    return this.lines.size;
+    return this.queues.size;
+  }
+
+  /** How many keys have a client, such as one in XREADGROUP, that must be answered if the key is deleted. */
+  get keyCountWakingOnDelete(): number {
+    return [...this.queues.values()].filter(({ waiters }) => [...waiters].some(({ type }) => !type)).length;
   }
 
   block(connection: Connection, command: Command, args: Args): void {
@@ -46,61 +57,67 @@ export class Blocking {
     if (!waiting) return;
     const { keys, type, timeout, interval } = waiting;
     const waiter = { connection, command, args: waiting.args ?? args, type };
-    const lines = new Set(keys.map((key) => this.lineFor(connection.db, key)));
-    for (const { waiters } of lines) waiters.add(waiter);
-    const [first] = lines;
+    const queues = new Set(keys.map((key) => this.queueFor(connection.db, key)));
+    for (const { waiters } of queues) waiters.add(waiter);
+    const [first] = queues;
     const stopTrying = interval
       ? connection.hub.platform.every(interval, () => this.offer(first, waiter))
       : undefined;
     const stop = (): void => {
       stopTrying?.();
-      for (const line of lines) this.leave(line, waiter);
+      for (const queue of queues) this.leave(queue, waiter);
     };
     connection.wait({ timeout, timedOut: () => TIMED_OUT, stop, bytes: weightOf(args, BYTES_AN_INTEREST) });
   }
 
-  private lineFor(db: Database, key: Bulk): Line {
+  private queueFor(db: Database, key: Bulk): WaitQueue {
     const id = `${db.index}:${toBinaryString(key)}`;
-    const line: Line = this.lines.get(id) ?? {
+    const queue: WaitQueue = this.queues.get(id) ?? {
       id,
       db,
       key: detach(key),
       waiters: new Set(),
       stopObserving: db.observers.add(key, (event) => {
-        if (!WAKES_NOBODY.test(event)) this.markReady(line);
+        if (!WAKES_NOBODY.test(event)) this.markReady(queue);
       }),
     };
-    this.lines.set(id, line);
-    return line;
+    this.queues.set(id, queue);
+    return queue;
   }
 
-  private leave(line: Line, waiter: Waiter): void {
-    line.waiters.delete(waiter);
-    if (line.waiters.size > 0) return;
-    line.stopObserving();
-    this.lines.delete(line.id);
+  private leave(queue: WaitQueue, waiter: Waiter): void {
+    queue.waiters.delete(waiter);
+    if (queue.waiters.size > 0) return;
+    queue.stopObserving();
+    this.queues.delete(queue.id);
   }
 
-  private markReady(line: Line): void {
-    this.ready.add(line);
+  private markReady(queue: WaitQueue): void {
+    this.ready.add(queue);
     if (!this.isServing) this.engine.afterCommand = this.serve;
   }
 
-  /** A served BLMOVE makes another key ready, which the same loop then reaches. Requires: no command is running. */
+  /**
+   * Serves the clients of every key that has changed. That includes keys which a served BLMOVE changes. Requires: no
+   * command is running.
+   */
   readonly serve = (): void => {
     this.isServing = true;
-    for (const line of this.ready) {
-      this.ready.delete(line);
+    for (const queue of this.ready) {
+      this.ready.delete(queue);
       let isGone = false;
-      for (const waiter of line.waiters) {
-        if (!isGone || !waiter.type) isGone = !this.offer(line, waiter) || isGone;
+      for (const waiter of queue.waiters) {
+        if (!isGone || !waiter.type) isGone = !this.offer(queue, waiter) || isGone;
       }
     }
     this.isServing = false;
   };
 
-  /** Tells whether the key may have something for the next in line. */
-  private offer({ db, key }: Line, { connection, command, args, type }: Waiter): boolean {
+  /**
+   * Tries a waiting command again, and answers it if it succeeds. Returns false if the key is gone, and so has nothing
+   * for the next client.
+   */
+  private offer({ db, key }: WaitQueue, { connection, command, args, type }: Waiter): boolean {
     const { engine } = this;
     try {
       const found = engine.maintain(() => {

@@ -24,7 +24,10 @@ export const ONLY_IN_FULL = `geoadd geodist geohash geopos georadius georadius_r
 
 export const USE_FULL_ENTRY = 'use the full entry, "tallykv"';
 
-/** What follows Redis's own words for an unknown command. A subcommand's name is "client|pause". */
+/**
+ * Returns the explanation that follows Redis's error for an unknown command, if there is one. A subcommand is named as
+ * in "client|pause".
+ */
 export function whyAbsent(name: string): string | undefined {
   if (ONLY_IN_FULL.includes(name.toLowerCase())) return `tallykv/lite lacks this command: ${USE_FULL_ENTRY}`;
   if (FOR_CONNECTIONS.test(name)) return "tallykv has this command only on a connection to its server";

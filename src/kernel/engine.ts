@@ -30,7 +30,7 @@ const newStats = () => ({
   evictedKeys: 0,
 });
 
-/** The data and everything that keeps it. It runs one command at a time, all or nothing. */
+/** Holds the databases and the parts that maintain them. It runs one command at a time, all or nothing. */
 export class Engine {
   readonly core = new Core();
   readonly clock: Clock;
@@ -40,26 +40,32 @@ export class Engine {
   readonly eviction = new Eviction(this);
   readonly budget = new Budget(this);
   readonly databases: readonly Database[];
-  /** By Redis's names, in lower case. */
+  /** The settings of CONFIG, by Redis's names in lower case. */
   readonly settings = new Map<string, Setting>();
   readonly info = new InfoRegistry();
   stats = newStats();
   isClosed = false;
-  /** Rises with every change that a command announces. */
+  /** The total of the changes that commands have announced. */
   changes = 0;
-  /** While true, keys whose time is up are hidden but not deleted: the primary decides. */
+  /** While true, expired keys are hidden but not deleted, since the primary decides when they go. */
   isReplica = false;
   /** While set, writes get this error, unless they are replayed. */
   writeRefusal: (() => ReplyError) | undefined = undefined;
-  /** Undefined while the data lives only in memory. */
+  /** The durable directory, or undefined while the data lives only in memory. */
   storage: Storage | undefined = undefined;
-  /** Undefined if no family keeps any. */
+  /** The function libraries that are saved with the data, or undefined if no family keeps any. */
   code: SavedCode | undefined = undefined;
-  /** Called once, before the engine is next used: for work that needs the data to stand still until it is done. */
+  /**
+   * If set, it is called once before the engine is next used. Work that needs the data unchanged uses it to finish
+   * first.
+   */
   beforeUse: (() => void) | undefined = undefined;
-  /** Called once, when the running command or transaction has ended and been fed. It may run commands. */
+  /**
+   * If set, it is called once, when the running command or transaction has ended and reached the feed. It may run
+   * commands.
+   */
   afterCommand: (() => void) | undefined = undefined;
-  /** The running command's, or between commands the outermost. */
+  /** The running command's frame, or between commands the outermost frame. */
   frame = new Frame(this);
   /** True while a command or other work runs. */
   isBusy = false;
@@ -69,8 +75,8 @@ export class Engine {
   private readonly closers = new Set<() => void>();
   private readonly statsResetters = new Set<() => void>();
   private commandsUntilUpkeep = COMMANDS_AN_UPKEEP;
-  /** The used bytes after the last upkeep, if that left values to free. */
-  private usedWithRemains = Infinity;
+  /** The used bytes after the last upkeep, or Infinity if that left no values waiting to be freed. */
+  private usedWithPendingFrees = Infinity;
 
   constructor(
     readonly repertoire: Repertoire,
@@ -92,7 +98,7 @@ export class Engine {
     return this.core.usedBytes;
   }
 
-  /** 0 is no limit. */
+  /** The limit on used bytes, or 0 for none. */
   get maxmemory(): number {
     return this.budget.maxmemory;
   }
@@ -101,13 +107,13 @@ export class Engine {
     this.budget.setMaxmemory(bytes);
   }
 
-  /** `closer` runs while the engine still works. Gives a function that takes it off again. */
+  /** Has `closer` called when the engine closes, while it still works. Returns a function that cancels this. */
   onClose(closer: () => void): () => void {
     this.closers.add(closer);
     return () => void this.closers.delete(closer);
   }
 
-  /** Gives a function that takes `resetter` off again. */
+  /** Has `resetter` called by CONFIG RESETSTAT. Returns a function that cancels this. */
   onResetStats(resetter: () => void): () => void {
     this.statsResetters.add(resetter);
     return () => void this.statsResetters.delete(resetter);
@@ -118,7 +124,7 @@ export class Engine {
     for (const reset of this.statsResetters) reset();
   }
 
-  /** Runs the closers, the latest first. One that throws does not stop the rest. */
+  /** Calls the functions given to `onClose`, the latest first. One that throws does not stop the rest. */
   close(): void {
     const closer = [...this.closers].pop();
     if (!closer) {
@@ -137,10 +143,11 @@ export class Engine {
   execute(session: Session, command: Command, args: Args, wantsText: boolean): Result {
     const { flags } = command;
     if (this.isBusy || this.isClosed) throw this.isClosed ? closed() : reentered();
-    if (this.beforeUse !== undefined) this.release();
-    if (!(flags & PURE) && --this.commandsUntilUpkeep === 0) this.payForUpkeep(session.isReplaying);
+    if (this.beforeUse !== undefined) this.runBeforeUse();
+    if (!(flags & PURE) && --this.commandsUntilUpkeep === 0) this.runUpkeep(session.isReplaying);
     const { frame, changes } = this;
-    // Storing an object costs the collector's barrier, and these seldom change.
+    // Storing an object runs the garbage collector's write barrier, so store these only when they change, which is
+    // seldom.
     if (frame.session !== session) frame.session = session;
     if (frame.db !== session.db) frame.db = session.db;
     frame.flags = flags;
@@ -155,15 +162,15 @@ export class Engine {
       if (flags & WRITE && this.mayRefuse) this.admit(frame, command, args);
       result = frame.run(command, args);
     } catch (thrown) {
-      this.conclude(session, flags, changes);
+      this.finishCommand(session, flags, changes);
       throw thrown;
     }
     this.isBusy = false;
-    if (this.feed.isActive || this.afterCommand !== undefined) this.conclude(session, flags, changes);
+    if (this.feed.isActive || this.afterCommand !== undefined) this.finishCommand(session, flags, changes);
     return result;
   }
 
-  /** False if `admit` would have nothing to do. */
+  /** False if `admit` would have nothing to do, so that the call can be skipped. */
   private get mayRefuse(): boolean {
     return this.budget.maxmemory !== 0 || this.writeRefusal !== undefined || this.storage !== undefined;
   }
@@ -179,7 +186,7 @@ export class Engine {
   /** Runs work that is no command, such as loading, saving or an idle sweep, all or nothing. */
   maintain<T>(work: (frame: Frame) => T, isReplaying = false): T {
     if (this.clock.isAsking) throw reentered();
-    this.release();
+    this.runBeforeUse();
     const { frame: outer, isBusy } = this;
     const frame = outer.inner;
     frame.flags = 0;
@@ -203,16 +210,17 @@ export class Engine {
     }
   }
 
-  /** A bounded share of the work that no command asks for. It tells whether there is more. */
+  /** Does a bounded share of expiring keys and freeing large values, and returns whether there is more to do. */
   tidy(keys?: number): boolean {
     const hasMoreDue = this.expiry.isInUse && this.maintain(() => this.expiry.sweep(keys));
     this.core.reclaim();
-    return hasMoreDue || this.core.hasRemains;
+    return hasMoreDue || this.core.hasPendingFrees;
   }
 
-  /** Empties every database and drops all code, unseen by the feed. */
+  /** Empties every database and drops all functions, without telling the feed. */
   clear(): void {
-    this.maintain(() => {
+    this.maintain((frame) => {
+      frame.changes++;
       for (const database of this.databases) database.clear();
       this.code?.clear();
     });
@@ -223,42 +231,44 @@ export class Engine {
     this.core.limits = frame;
   }
 
-  /** For when cells may have gone or moved unseen. */
+  /** Clears every key cache. Call it when the core may have freed or moved cells, as in a rollback. */
   forgetCells(): void {
     for (const { keyspace } of this.databases) keyspace.forgetCells();
   }
 
-  private release(): void {
+  private runBeforeUse(): void {
     const { beforeUse } = this;
     this.beforeUse = undefined;
     beforeUse?.();
   }
 
-  private conclude(session: Session, flags: number, changesBefore: number): void {
+  private finishCommand(session: Session, flags: number, changesBefore: number): void {
     const hasWritten = this.changes !== changesBefore && !(flags & READ);
     this.isBusy = false;
     this.feed.flush();
     const { afterCommand } = this;
     this.afterCommand = undefined;
     afterCommand?.();
-    // Last, since it throws when the disk fails.
+    // This comes last, since it throws when the disk fails.
     if (hasWritten && !session.isReplaying) this.storage?.afterWrite(session.defersCommit);
   }
 
-  private payForUpkeep(isReplaying: boolean): void {
+  private runUpkeep(isReplaying: boolean): void {
     this.commandsUntilUpkeep = COMMANDS_AN_UPKEEP;
     if (isReplaying) this.core.reclaim();
     else this.tidy();
-    if (this.core.hasRemains) this.keepPaceWithWrites();
-    else this.usedWithRemains = Infinity;
+    if (this.core.hasPendingFrees) this.keepPaceWithWrites();
+    else this.usedWithPendingFrees = Infinity;
     this.budget.closeHoles();
     this.storage?.tend();
   }
 
-  /** Frees as much as was taken since the last upkeep, or large values that come and go would pile up. */
+  /**
+   * Frees as many bytes as were allocated since the last upkeep. Otherwise large values that come and go would pile up.
+   */
   private keepPaceWithWrites(): void {
     const { core } = this;
-    while (core.usedBytes > this.usedWithRemains && core.reclaim());
-    this.usedWithRemains = core.hasRemains ? core.usedBytes : Infinity;
+    while (core.usedBytes > this.usedWithPendingFrees && core.reclaim());
+    this.usedWithPendingFrees = core.hasPendingFrees ? core.usedBytes : Infinity;
   }
 }

@@ -6,13 +6,13 @@ export type { Write };
 /** Gets all the writes of one command or transaction, which must be applied together or not at all. */
 export type FeedListener = (writes: readonly Write[]) => void;
 
-/** The stream of writes that logs and replicas read. Callers check `isActive` before they build one. */
+/** The stream of writes that the log and replicas read. Callers check `isActive` before they build a write for it. */
 export class Feed {
   isActive = false;
   private listeners: readonly FeedListener[] = [];
   private pending: Write[] = [];
 
-  /** Gives a function that stops the listening. */
+  /** Adds a listener, and returns a function that removes it. */
   listen(listener: FeedListener): () => void {
     this.setListeners([...this.listeners, listener]);
     return () => this.setListeners(this.listeners.filter((each) => each !== listener));

@@ -1,5 +1,6 @@
 import loadModule, { assertions } from "#wasm";
 import type { CoreExports } from "./exports.js";
+import { guarded } from "./guard.js";
 
 interface Host extends WebAssembly.ModuleImports {
   full(bytes: number): never;
@@ -21,7 +22,10 @@ function compiles(bytes: number[]): boolean {
   }
 }
 
-/** What a runtime that refused the core lacks. Each words its own error differently, so this tries instead. */
+/**
+ * Works out what a runtime that refused the core lacks. Each words its error differently, so this compiles small
+ * modules to find out.
+ */
 function missingFeature(): string | undefined {
   if (typeof WebAssembly === "undefined") return "WebAssembly, which this runtime lacks or has turned off";
   if (!compiles(EMPTY_MODULE)) {
@@ -54,26 +58,8 @@ function randomKey(): BigUint64Array {
   return new BigUint64Array(words.buffer);
 }
 
-/**
- * Calls a function so that V8 cannot tell which it is. Node 20 drops type checks from code into which it has inlined a call
- * of wasm. Such code may read a number's `length` as a string's, which ends the process.
- */
-function hidden(exported: WebAssembly.ExportValue): unknown {
-  if (typeof exported !== "function") return exported;
-  // V8 takes a closure's constant for known, but never an array's element.
-  const holder = [exported];
-  // A spread is slower, and most take few arguments.
-  return exported.length > 4
-    ? (...args: unknown[]): unknown => holder[0].call(undefined, ...args)
-    : (a: unknown, b: unknown, c: unknown, d: unknown): unknown => holder[0].call(undefined, a, b, c, d);
-}
-
-/** A copy of the exports, because V8 reads properties of an instance's own exports object slowly. */
-export function link(module: WebAssembly.Module, imports: object): object {
-  const { exports } = new WebAssembly.Instance(module, imports as WebAssembly.Imports);
-  // Only the spread gives an object whose properties are quick to read.
-  return { ...Object.fromEntries(Object.entries(exports).map(([name, each]) => [name, hidden(each)])) };
-}
+export const link = (module: WebAssembly.Module, imports: object): object =>
+  guarded(new WebAssembly.Instance(module, imports as WebAssembly.Imports).exports);
 
 export function instantiate(host: Host): CoreExports {
   compiled ??= compile();

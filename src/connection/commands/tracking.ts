@@ -6,7 +6,10 @@ import { bulk, bulks, integer, mapOf, type Result, Shaped, setOf, status } from 
 import type { Connection } from "../connection.js";
 import { connectionCommand } from "./define.js";
 
-/** For one connection. Each pair is compared here, and every write is compared with each prefix. */
+/**
+ * The most prefixes that one connection may have. They are limited because each pair is compared here, and every write
+ * is compared with each.
+ */
 const MOST_PREFIXES = 1000;
 const MOST_PREFIX_BYTES = 64 * 1024;
 
@@ -26,7 +29,7 @@ function parseOptions({ hub }: Connection, args: Args): Options {
       const given = required(args, ++at);
       if (options.redirect) throw error("A client can only redirect to a single other client");
       const id = int64(given);
-      options.redirect = [...hub.connections].find((each) => each.id === id);
+      options.redirect = [...hub.connections].find((each) => each.id === id && !each.wire.isClosing);
       if (!options.redirect) throw error("The client ID you want redirect to does not exist");
     } else if (["BCAST", "OPTIN", "OPTOUT", "NOLOOP"].includes(word)) {
       options.words.add(word);

@@ -1,19 +1,29 @@
-// A stream's entries, in blocks that hold the items of Redis's own nodes and end where those do. So a block is saved
-// by copying it, and approximate trimming keeps what Redis keeps.
+// A stream's entries are kept in blocks. A block holds the same listpack items as one of Redis's stream nodes, and ends
+// where that would. So a block is saved by copying it, and approximate trimming keeps what Redis keeps.
 //
 //   block   [LIVE][DEAD][USED][ROOM]  count, names..., 0,  entry, entry, ...
 //   entry   flags, time, sequence, values..., items                   if it has the block's names
 //           flags, time, sequence, count, (name, value)..., items     if not
 //
-// An entry's time and sequence are relative to the block's key. A deleted one is only flagged, until its block goes.
+// An entry's time and sequence are relative to the block's key, and `items` counts the items before it. A deleted entry
+// is only flagged, until its whole block is removed.
 
 import { type Bulk, MAX_UTF8_BYTES_A_UNIT, toBytes } from "../../bytes.js";
 import type { Int64 } from "../../numbers/int64.js";
 import { listOf } from "../../shape.js";
 import type { Address } from "../exports.js";
-import { KNOT_NAME } from "../layout.js";
+import { TREAP_NODE_NAME } from "../layout.js";
 import { checkReplySize } from "./collection.js";
-import { ADDED, BLOCKS, FIELD_BYTES, ID_BYTES, type Knot, LAST, LENGTH, type StreamValue } from "./stream.js";
+import {
+  ADDED,
+  BLOCKS,
+  FIELD_BYTES,
+  ID_BYTES,
+  LAST,
+  LENGTH,
+  type StreamRecord,
+  type StreamValue,
+} from "./stream.js";
 import { headingOf } from "./stream-heading.js";
 import {
   compareIds,
@@ -28,6 +38,7 @@ import {
 } from "./stream-id.js";
 import { ItemReader, MOST_ITEM_BYTES, type Sized, writeInteger, writeText } from "./stream-items.js";
 
+// A block's fields: its counts of live and deleted entries, the bytes of items used and allocated, and the items.
 export const LIVE = 0;
 export const DEAD = 1;
 const USED = 2;
@@ -37,36 +48,42 @@ const ITEMS = 4;
 export const IS_DELETED = 1;
 export const HAS_BLOCKS_NAMES = 2;
 
-const MOST_ENTRIES = 100;
-/** Redis's 4,096, less what it has in a node that a block has not. */
-const MOST_BYTES = 4085;
-/** An entry's and a block's items that are neither names nor values. */
+/** A block ends at this size whatever the settings allow, so that the allocator can always hold it. */
+const LARGEST_BLOCK = 2 ** 29;
+/** Up to this size a block grows fourfold, and a new block starts as large as the one before. */
+const USUAL_BLOCK = 4085;
+/** The header and the end mark of a listpack, which Redis counts in a node's size. */
+const LISTPACK_BYTES = 7;
+/** The most items that adding an entry writes besides names and values, those that start a block included. */
 const OWN_ITEMS = 7;
-/** A block starts with no more room than this beyond what it may hold. */
+/** A new block is given at most this much room beyond USUAL_BLOCK, unless its first entry needs more. */
 const SPARE_BYTES = 16 * MOST_ITEM_BYTES;
 const LONGEST_NUMBER = 25;
 
 export interface Entry {
   readonly id: Id;
-  readonly block: Knot;
-  /** The address of its flags. */
+  readonly block: StreamRecord;
+  /** The address of the entry's flags. */
   readonly at: number;
 }
 
-/** A block's key is always an ID, so this need not read its length. */
-const fieldAt = (block: Knot, field: number): Address =>
-  block + KNOT_NAME + 1 + ID_BYTES + field * FIELD_BYTES;
+/**
+ * Returns the address of a block's field. It is quicker than `addressOf`, since a block's key always has an ID's
+ * length.
+ */
+const fieldAt = (block: StreamRecord, field: number): Address =>
+  block + TREAP_NODE_NAME + 1 + ID_BYTES + field * FIELD_BYTES;
 
-/** A block's own fields all fit in their low halves. */
-const countOf = ({ core }: StreamValue, block: Knot, field: number): number =>
+/** Reads a block's field. It is quicker than `StreamValue.count`, since these fields all fit in their low 32 bits. */
+const countOf = ({ core }: StreamValue, block: StreamRecord, field: number): number =>
   core.view.getInt32(fieldAt(block, field) + 4);
 
-export function itemsOf(stream: StreamValue, block: Knot): Uint8Array {
+export function itemsOf(stream: StreamValue, block: StreamRecord): Uint8Array {
   return stream.core.window(fieldAt(block, ITEMS), countOf(stream, block, USED));
 }
 
-/** Adds the last block. Requires: `bytes` is enough for all that will be written there. */
-function addBlock(stream: StreamValue, id: Id, bytes: number): Knot {
+/** Adds an empty block at the end, with room for `bytes` of items. */
+function addBlock(stream: StreamValue, id: Id, bytes: number): StreamRecord {
   const { root } = stream;
   const fields = Math.ceil(bytes / FIELD_BYTES);
   const block = stream.add(root + BLOCKS, id, ITEMS + fields);
@@ -75,8 +92,8 @@ function addBlock(stream: StreamValue, id: Id, bytes: number): Knot {
   return block;
 }
 
-function resizeLast(stream: StreamValue, old: Knot, bytes: number): Knot {
-  // A draft's record is freed as soon as it is removed.
+function resizeLast(stream: StreamValue, old: StreamRecord, bytes: number): StreamRecord {
+  // Copy the block out first, since a draft's record is freed as soon as it is removed.
   const copy = stream.core.bytes.slice(fieldAt(old, 0), fieldAt(old, ITEMS) + countOf(stream, old, USED));
   const id = stream.idOf(old);
   stream.remove(old);
@@ -87,7 +104,7 @@ function resizeLast(stream: StreamValue, old: Knot, bytes: number): Knot {
   return block;
 }
 
-/** Adds the last block, from items that have been checked. */
+/** Adds a block at the end, and fills it with items. Requires: they have been checked. */
 export function loadBlock(stream: StreamValue, id: Id, items: Uint8Array, live: number, dead: number): void {
   const block = addBlock(stream, id, items.length);
   stream.core.bytes.set(items, fieldAt(block, ITEMS));
@@ -97,7 +114,10 @@ export function loadBlock(stream: StreamValue, id: Id, items: Uint8Array, live: 
   stream.raise(stream.root, LENGTH, live);
 }
 
-/** A trim can leave a block with only deleted entries. A saved stream has none, but Redis's COPY keeps them. */
+/**
+ * Copies the blocks that a trim left with only deleted entries. A saved stream leaves them out, but Redis's COPY keeps
+ * them.
+ */
 export function copyEmptyBlocks(source: StreamValue, target: StreamValue): void {
   for (const block of source.each(source.root + BLOCKS)) {
     if (countOf(source, block, LIVE) === 0)
@@ -106,36 +126,60 @@ export function copyEmptyBlocks(source: StreamValue, target: StreamValue): void 
   target.setLink(target.root, target.find(target.root + BLOCKS, LAST_ID, -1));
 }
 
-/** The last block with `needed` bytes to spare, or a new one if an entry of `size` does not belong there. */
-function blockFor(stream: StreamValue, last: Knot, id: Id, size: number, needed: number): Knot {
+/** The size of a count as a listpack's item. */
+const bytesOfCount = (count: number): number =>
+  count < 2 ** 7 ? 2 : count < 2 ** 12 ? 3 : count < 2 ** 15 ? 4 : count < 2 ** 23 ? 5 : 6;
+
+/** An entry joins the last block only if its names and values take fewer bytes than this. */
+function bytesLeftIn(stream: StreamValue, last: StreamRecord): number {
+  if (!last) return 0;
+  const { entries, bytes } = stream.core.streamNodeLimits;
+  const live = countOf(stream, last, LIVE);
+  const dead = countOf(stream, last, DEAD);
+  if (entries > 0 && live + dead >= entries) return 0;
+  const sizeInRedis = LISTPACK_BYTES + bytesOfCount(live) + bytesOfCount(dead) + countOf(stream, last, USED);
+  return Math.min(bytes || LARGEST_BLOCK, LARGEST_BLOCK) - sizeInRedis;
+}
+
+/** Returns a block with `needed` bytes to spare: the last one if the entry `joinsLast`, and otherwise a new one. */
+function blockFor(
+  stream: StreamValue,
+  last: StreamRecord,
+  id: Id,
+  joinsLast: boolean,
+  needed: number,
+): StreamRecord {
   if (!last) return addBlock(stream, id, needed);
   const used = countOf(stream, last, USED);
   const spare = countOf(stream, last, ROOM) - used;
-  if (used + size < MOST_BYTES && countOf(stream, last, LIVE) + countOf(stream, last, DEAD) < MOST_ENTRIES) {
-    return spare >= needed
-      ? last
-      : resizeLast(stream, last, Math.max(used + needed, Math.min(4 * used, MOST_BYTES)));
+  if (joinsLast) {
+    if (spare >= needed) return last;
+    const grown = used < USUAL_BLOCK ? Math.min(4 * used, USUAL_BLOCK) : used + (used >> 1);
+    return resizeLast(stream, last, Math.max(used + needed, grown));
   }
   if (spare > used / 8) resizeLast(stream, last, used);
-  // The next is likely to grow as large.
-  return addBlock(stream, id, Math.max(needed, Math.min(used + needed, MOST_BYTES + SPARE_BYTES)));
+  // The new block is likely to grow as large as the last one did.
+  return addBlock(stream, id, Math.max(needed, Math.min(used + needed, USUAL_BLOCK + SPARE_BYTES)));
 }
 
-/** The bytes of an entry's names and values or, where the difference cannot end the last block, a bound on them. */
-function sizeOf(stream: StreamValue, last: Knot, args: readonly Bulk[], first: number): number {
+/**
+ * Returns the bytes in an entry's names and values. For a small entry that surely fits in `bytesLeft`, it returns a
+ * cheaper upper bound.
+ */
+function sizeOf(args: readonly Bulk[], first: number, bytesLeft: number): number {
   let size = 0;
   for (let at = first; at < args.length; at++) {
     const arg = args[at];
     if (typeof arg === "string") size += MAX_UTF8_BYTES_A_UNIT * arg.length;
     else size += typeof arg === "number" ? LONGEST_NUMBER : arg.length;
   }
-  if (last && size < MOST_BYTES / 8 && countOf(stream, last, USED) + size < MOST_BYTES) return size;
+  if (size < USUAL_BLOCK / 8 && size < bytesLeft) return size;
   return args.slice(first).reduce<number>((total, arg) => total + toBytes(arg).length, 0);
 }
 
 /**
- * Adds an entry whose names and values are the arguments from `first` on. With `isFinal` it passes the point of no return.
- * Requires: `id` is above the last.
+ * Adds an entry whose names and values are the arguments from `first` on. Pass `isFinal` if the command does nothing
+ * more that can fail: it then skips the journal. Requires: `id` is above the stream's last ID.
  */
 export function append(
   stream: StreamValue,
@@ -147,10 +191,11 @@ export function append(
   const { core, root } = stream;
   const count = (args.length - first) >> 1;
   const last = stream.linkOf(root);
-  const size = sizeOf(stream, last, args, first);
+  const bytesLeft = bytesLeftIn(stream, last);
+  const size = sizeOf(args, first, bytesLeft);
   const needed = size + (2 * count + OWN_ITEMS) * MOST_ITEM_BYTES;
   const heading = headingOf(args, first, needed);
-  const block = blockFor(stream, last, id, size, needed);
+  const block = blockFor(stream, last, id, size < bytesLeft, needed);
   const own = stream.addressOf(root, LAST);
   const start = fieldAt(block, ITEMS);
   let at = start + countOf(stream, block, USED);
@@ -162,17 +207,17 @@ export function append(
   if (isFinal) {
     core.passPointOfNoReturn(own);
   } else {
-    stream.keep(own, ADDED + 1);
-    stream.keep(fieldAt(block, LIVE), USED + 1);
+    stream.saveForUndo(own, ADDED + 1);
+    stream.saveForUndo(fieldAt(block, LIVE), USED + 1);
   }
   countEntry(core.view, own, block, id, end - start);
 }
 
-/** Gives where the entry ends. */
+/** Writes an entry's items at `start`, and returns the address after them. */
 function writeEntry(
   view: DataView,
   start: Address,
-  block: Knot,
+  block: StreamRecord,
   id: Id,
   args: readonly Bulk[],
   first: number,
@@ -189,8 +234,11 @@ function writeEntry(
   return writeInteger(view, at, hasBlocksNames ? count + 3 : 2 * count + 4);
 }
 
-/** It leaves no entry in the journal. `own` is the address of the root's fields. */
-function countEntry(view: DataView, own: Address, block: Knot, id: Id, used: number): void {
+/**
+ * Updates the stream's last ID and the counts for a new entry, without the journal. `own` is the address of the root's
+ * fields.
+ */
+function countEntry(view: DataView, own: Address, block: StreamRecord, id: Id, used: number): void {
   writeUint64(view, own, id[0]);
   writeUint64(view, own + FIELD_BYTES, id[1]);
   for (let field = own + LENGTH * FIELD_BYTES; field <= own + ADDED * FIELD_BYTES; field += FIELD_BYTES) {
@@ -208,7 +256,10 @@ export const offsetId = (base: Id, time: Int64, sequence: Int64): Id => [
   unsigned(sum(base[1], sequence)),
 ];
 
-/** Passes over the entries before a relative time, with no ID made for them, up to one that has names of its own. */
+/**
+ * Skips the entries before `lowTime`, which is relative to the block's key, without making IDs for them. It stops early
+ * at an entry with names of its own.
+ */
 function passEarlier(items: ItemReader, end: Address, count: number, lowTime: Int64): void {
   let { at } = items;
   while (at < end && (items.integer() as number) & HAS_BLOCKS_NAMES) {
@@ -220,10 +271,12 @@ function passEarlier(items: ItemReader, end: Address, count: number, lowTime: In
   items.at = at;
 }
 
-/** Adds to `found` the block's entries from `low` to `high`, until it has `most`. Gives the last ID that it made. */
+/**
+ * Adds the block's entries from `low` to `high` to `found`, until that has `most`. Returns the last ID that it read.
+ */
 export function collect(
   stream: StreamValue,
-  block: Knot,
+  block: StreamRecord,
   found: Entry[],
   low = FIRST_ID,
   high = LAST_ID,
@@ -250,7 +303,7 @@ export function collect(
   return id;
 }
 
-/** Up to `most` entries from `low` to `high`, both included, starting at either end. */
+/** Returns up to `most` entries from `low` to `high`, both included, starting at either end. */
 export function range(stream: StreamValue, low: Id, high: Id, most: number, isReversed = false): Entry[] {
   const section = stream.root + BLOCKS;
   const found: Entry[] = [];
@@ -293,7 +346,7 @@ export function readEntries(stream: StreamValue, entries: readonly Entry[]): Ent
       items.at = fieldAt(block, ITEMS);
       names = [];
       for (let left = items.integer() as number; left > 0; left--) names.push(items.text());
-      // Bytes are read again for each entry, since a caller may change them.
+      // Names that are byte arrays are read again for each entry, since a caller may change the arrays.
       namesBlock = names.every((name) => typeof name === "string") ? block : 0;
     }
     items.at = at;
@@ -310,16 +363,16 @@ export function readEntries(stream: StreamValue, entries: readonly Entry[]): Ent
   });
 }
 
-export function removeBlock(stream: StreamValue, block: Knot): void {
+export function removeBlock(stream: StreamValue, block: StreamRecord): void {
   const { root } = stream;
   stream.raise(root, LENGTH, -countOf(stream, block, LIVE));
   if (stream.linkOf(root) === block) stream.setLink(root, stream.next(block, -1));
   stream.remove(block);
 }
 
-/** Flags an entry, and tells whether that emptied its block. */
+/** Marks an entry as deleted, and returns whether its block now has no live entry. */
 export function removeEntry(stream: StreamValue, { block, at }: Entry): boolean {
-  stream.keep(at);
+  stream.saveForUndo(at);
   stream.core.bytes[at] |= IS_DELETED;
   stream.raise(stream.root, LENGTH, -1);
   stream.raise(block, DEAD);
