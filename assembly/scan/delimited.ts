@@ -18,7 +18,6 @@ import {
   BACKSLASH,
   byteAt,
   digitAt,
-  find,
   findEither,
   isSpaceAt,
   LINE_FEED,
@@ -128,7 +127,7 @@ function cutRow(row: u32, start: usize, quoting: Quoting): Outcome {
         if (!isSpaceAt(at)) return Outcome.BadQuote;
       }
     } else {
-      at = cellEnd = find(at, between);
+      at = cellEnd = inline.always(findEither(at, between, between));
     }
     if (column === 0) firstCellEnd = cellEnd;
     if (column < width) note(wordAt(slots, column), row, cellStart, cellEnd);

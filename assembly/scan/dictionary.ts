@@ -4,9 +4,9 @@
 //   ends     [0][0][3][5]                                text n runs from ends[n] to ends[n + 1]
 //   bytes    annbo
 //
-// A round's texts are looked up in passes, each of which touches what the next will read. So their cache misses overlap.
+// A few dozen texts are looked up together, in passes, each of which touches what the next will read. So their cache misses overlap.
 
-import { PADDING, ROUND } from "../../src/report/scanner/layout";
+import { PADDING } from "../../src/report/scanner/layout";
 import { sameBytes } from "./bytes";
 import { tooManyNames } from "./host";
 import { endOf, setWord, startOf, wordAt } from "./round";
@@ -15,7 +15,9 @@ const FEWEST_SLOTS: u32 = 1024;
 /** The allocator has no block of 1 GiB. */
 const MOST_BYTES: u32 = 1 << 29;
 /** A smaller table stays in the processor's cache by itself. */
-const FEWEST_SLOTS_TOUCHED: u32 = 1 << 15;
+const FEWEST_SLOTS_TOUCHED: u32 = 1 << 13;
+/** With many more, the pages that were touched first would be forgotten before they are used. */
+const TOUCHED_AT_ONCE: u32 = 64;
 
 const CYCLE_BYTES: u32 = 256;
 /** The last eight are the multiplier. */
@@ -23,28 +25,37 @@ export const KEY_BYTES: u32 = CYCLE_BYTES + 8;
 /** The host fills it with random bytes, so that no one can write a file whose names collide. */
 export const hashKey = memory.data(KEY_BYTES, 16);
 
-const hashes = memory.data(ROUND * 4, 4);
-const candidates = memory.data(ROUND * 4, 4);
+const hashes = memory.data(TOUCHED_AT_ONCE * 4, 4);
+const candidates = memory.data(TOUCHED_AT_ONCE * 4, 4);
 /** Takes the sum of what was touched, which keeps the compiler from dropping the reads. */
 const touched = memory.data(4, 4);
 
-/** NH, the universal hash of UMAC (Black and others, 1999), which takes 16 bytes at a step. */
+/** Sixteen bytes of ones, and then sixteen of zeros. */
+const masks = memory.data<u64>([u64.MAX_VALUE, u64.MAX_VALUE, 0, 0]);
+
+/** One step of NH, the universal hash of UMAC (Black and others, 1999): the sum of two products of keyed words. */
+function step(bytes: v128, key: u32): u64 {
+  const words = i32x4.add(bytes, v128.load(hashKey + key));
+  const low = u64(i64x2.extract_lane(words, 0));
+  const high = u64(i64x2.extract_lane(words, 1));
+  return u64(u32(low)) * (low >> 32) + u64(u32(high)) * (high >> 32);
+}
+
+function mixed(sum: u64): u64 {
+  return (sum ^ (sum >> 32)) * (load<u64>(hashKey + CYCLE_BYTES) | 1);
+}
+
 function hashOf(start: usize, length: u32): u32 {
-  const multiplier = load<u64>(hashKey + CYCLE_BYTES) | 1;
-  let hash = u64(length);
-  for (let done: u32 = 0; done < length; ) {
-    let sums = i64x2.splat(0);
-    for (let key: u32 = 0; key < CYCLE_BYTES && done < length; key += 16, done += 16) {
-      const places = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-      const isInside = i8x16.lt_s(places, i8x16.splat(i8(min<u32>(length - done, 16))));
-      const words = i32x4.add(v128.and(v128.load(start + done), isInside), v128.load(hashKey + key));
-      sums = i64x2.add(sums, i64x2.extmul_low_i32x4_u(words, v128.shuffle<u32>(words, words, 2, 3, 0, 1)));
-    }
-    // The key starts again after each stretch, so the stretches are mixed in turn.
-    hash = (hash + i64x2.extract_lane(sums, 0) + i64x2.extract_lane(sums, 1)) * multiplier;
-    hash = (hash ^ (hash >> 32)) * multiplier;
+  let sum = u64(length);
+  let key: u32 = 0;
+  for (; length > 16; length -= 16, start += 16) {
+    sum += inline.always(step(v128.load(start), key));
+    // The key starts again after each stretch of text, so the stretches are mixed in turn.
+    key = (key + 16) % CYCLE_BYTES;
+    if (key === 0) sum = mixed(sum);
   }
-  return u32(hash >> 32);
+  const last = v128.and(v128.load(start), v128.load(masks + 16 - length));
+  return u32(mixed(sum + inline.always(step(last, key))) >> 32);
 }
 
 function zeroed(bytes: u32): usize {
@@ -69,7 +80,8 @@ export class Dictionary {
 
   @inline spells(code: u32, start: usize, length: u32): bool {
     const own = wordAt(this.ends, code);
-    return wordAt(this.ends, code + 1) - own === length && sameBytes(this.bytes + own, start, length);
+    const text = this.bytes + own;
+    return wordAt(this.ends, code + 1) - own === length && inline.always(sameBytes(text, start, length));
   }
 
   /** Requires: there is a free slot, and room in `ends`. */
@@ -143,12 +155,11 @@ export function freeDictionary(dictionary: Dictionary): void {
   heap.free(changetype<usize>(dictionary));
 }
 
-/** Writes the code of each span's text to `codes`. Requires: there are at most ROUND spans. */
-export function encode(dictionary: Dictionary, spans: usize, count: u32, codes: usize): void {
-  while (dictionary.count + count > mostCodes(dictionary.slotCount))
-    dictionary.resize(2 * dictionary.slotCount);
+function encodeFew(dictionary: Dictionary, spans: usize, count: u32, codes: usize): void {
   for (let row: u32 = 0; row < count; row++) {
-    setWord(hashes, row, hashOf(startOf(spans, row), u32(endOf(spans, row) - startOf(spans, row))));
+    const start = startOf(spans, row);
+    const length = u32(endOf(spans, row) - start);
+    setWord(hashes, row, inline.always(hashOf(start, length)));
   }
   if (dictionary.slotCount >= FEWEST_SLOTS_TOUCHED) dictionary.touch(count);
   for (let row: u32 = 0; row < count; row++) {
@@ -156,4 +167,12 @@ export function encode(dictionary: Dictionary, spans: usize, count: u32, codes: 
     const length = u32(endOf(spans, row) - start);
     setWord(codes, row, length ? dictionary.codeOf(wordAt(hashes, row), start, length) : 0);
   }
+}
+
+/** Writes the code of each span's text to `codes`. */
+export function encode(dictionary: Dictionary, spans: usize, count: u32, codes: usize): void {
+  while (dictionary.count + count > mostCodes(dictionary.slotCount))
+    dictionary.resize(2 * dictionary.slotCount);
+  for (let done: u32 = 0; done < count; done += TOUCHED_AT_ONCE)
+    encodeFew(dictionary, spans + (done << 3), min(TOUCHED_AT_ONCE, count - done), codes + (done << 2));
 }

@@ -6,7 +6,9 @@ export { cutDelimited } from "./delimited";
 export { encode, freeDictionary, hashKey, KEY_BYTES, newDictionary } from "./dictionary";
 export { cutJsonLines } from "./json";
 export { cutFormattedLog } from "./log-format";
-export { kinds, numbers, readAmounts, readTimes, unread } from "./numbers";
+export { applyMeanings, greatest, least, nextDoubt, setDate, setWhole } from "./meanings";
+export { kinds, readAmounts, readTimes, unread } from "./numbers";
+export { listUnplain } from "./plain";
 export { beginText, cursor, faults, line, lines, starts } from "./round";
 export { cutWebLog } from "./web-log";
 

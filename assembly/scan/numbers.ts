@@ -2,12 +2,12 @@
 // dictionary, so the host reads each distinct text once. That is how dates are read too: there is no calendar here.
 //
 //   field                           kind         number       left for the host
-//   1769871845                      EPOCH        1769871845000
+//   1769871845                      AS_READ      1769871845000
 //   31/Jan/2026:15:04:05 +0100      UTC_CLOCK    14:04:05     31/Jan/2026
 //   2026-01-31 15:04                WALL_CLOCK   15:04:00     2026-01-31
 //   20260131                        UNUSUAL                   20260131
 
-import { EPOCH, ROUND, UNUSUAL, UTC_CLOCK, WALL_CLOCK } from "../../src/report/scanner/layout";
+import { AS_READ, ROUND, UNUSUAL, UTC_CLOCK, WALL_CLOCK } from "../../src/report/scanner/layout";
 import {
   BACKSLASH,
   beforeSpaces,
@@ -36,6 +36,8 @@ const MOST_DIGITS = 15;
 /** "utc" and "gmt" as little-endian numbers. */
 const UTC: u32 = 0x637475;
 const GMT: u32 = 0x746d67;
+/** "00:00:00" as a little-endian number. */
+const ZERO_CLOCK: u64 = 0x3030_3a30_303a_3030;
 
 // The text at hand, without the spaces and quotes around it. Reading moves `at` on.
 let at: usize = 0;
@@ -107,7 +109,7 @@ function takeEpoch(): f64 {
 /** What follows a time of day: nothing, `Z`, `UTC`, `GMT` or an offset. Gives the offset in minutes, and sets `kind`. */
 function takeZone(): i32 {
   kind = u8(at < end ? UTC_CLOCK : WALL_CLOCK);
-  if (at === end) return 0;
+  if (at === end || (at + 1 === end && byteAt(at) === 0x5a)) return 0;
   takes(SPACE);
   const word = (load<u32>(at) | 0x202020) & 0xffffff;
   if ((at + 1 === end && letterAt(at) === 0x7a) || (at + 3 === end && (word === UTC || word === GMT)))
@@ -121,15 +123,29 @@ function takeZone(): i32 {
 
 /** Reads `H:MM[:SS[.fff]][ AM][zone]` as milliseconds since midnight, less the zone's offset. It sets `kind`. */
 function takeClock(): f64 {
-  let hours = byteAt(at + 1) === COLON && digitAt(at) < 10 ? digitAt(at++) : takeTwoDigits();
-  const minutes = takes(COLON) ? takeTwoDigits() : 100;
+  let hours: u32;
+  let minutes: u32;
   let seconds: u32 = 0;
   let milliseconds: u32 = 0;
-  if (takes(COLON)) {
-    seconds = takeTwoDigits();
-    if (at + 1 < end && digitAt(at + 1) < 10 && (takes(POINT) || takes(COMMA)))
-      milliseconds = takeFraction() / 10;
+  // The eight bytes of HH:MM:SS are checked and added up at once.
+  const digits = load<u64>(at) ^ ZERO_CLOCK;
+  const isWhole =
+    at + 8 <= end && ((digits | (digits + 0x7676_7f76_767f_7676)) & 0x8080_8080_8080_8080) === 0;
+  let hasSeconds = true;
+  if (isWhole) {
+    const pairs = 10 * digits + (digits >> 8);
+    hours = u32(pairs) & 0xff;
+    minutes = u32(pairs >> 24) & 0xff;
+    seconds = u32(pairs >> 48) & 0xff;
+    at += 8;
+  } else {
+    hours = byteAt(at + 1) === COLON && digitAt(at) < 10 ? digitAt(at++) : takeTwoDigits();
+    minutes = takes(COLON) ? takeTwoDigits() : 100;
+    hasSeconds = takes(COLON);
+    if (hasSeconds) seconds = takeTwoDigits();
   }
+  if (hasSeconds && at + 1 < end && digitAt(at + 1) < 10 && (takes(POINT) || takes(COMMA)))
+    milliseconds = takeFraction() / 10;
   if (at + 3 <= end && byteAt(at) === SPACE && letterAt(at + 2) === 0x6d && hours <= 12) {
     const half = letterAt(at + 1);
     if (half === 0x61 || half === 0x70) {
@@ -178,7 +194,7 @@ export function readTimes(spans: usize, dates: usize, count: u32): void {
       putSpan(unread, row, startOf(dates, row), endOf(dates, row));
     } else {
       number = takeEpoch();
-      kind = u8(number >= 0 ? EPOCH : UNUSUAL);
+      kind = u8(number >= 0 ? AS_READ : UNUSUAL);
       putSpan(unread, row, 0, 0);
     }
     if (kind === UNUSUAL) putSpan(unread, row, startOf(spans, row), endOf(spans, row));
@@ -187,7 +203,7 @@ export function readTimes(spans: usize, dates: usize, count: u32): void {
   }
 }
 
-/** Fills `numbers` for amounts that are digits with at most a minus and this decimal mark, and `unread` for others. */
+/** The same for amounts. A usual one is digits, with at most a minus and this decimal mark. */
 export function readAmounts(spans: usize, count: u32, mark: u8): void {
   for (let row: u32 = 0; row < count; row++) {
     open(spans, row);
@@ -200,7 +216,8 @@ export function readAmounts(spans: usize, count: u32, mark: u8): void {
     for (let place = wholeEnd + 1; place < at; place++) divisor *= 10;
     // Both numbers are exact, so their quotient is the double that is nearest to the amount.
     const isUsual = at === end && wholeEnd > start && at - start <= usize(MOST_DIGITS);
-    store<f64>(numbers + (row << 3), isUsual ? (isNegative ? -f64(digits) : f64(digits)) / divisor : NaN);
+    store<u8>(kinds + row, isUsual ? AS_READ : UNUSUAL);
+    store<f64>(numbers + (row << 3), (isNegative ? -f64(digits) : f64(digits)) / divisor);
     putSpan(unread, row, isUsual ? 0 : startOf(spans, row), isUsual ? 0 : endOf(spans, row));
   }
 }

@@ -39,7 +39,7 @@ class ReadingThread implements OtherThread {
       if (this.#failure) throw this.#failure;
       const question: Question = plan === this.#plan ? { job } : { job, source: { plan, path } };
       this.#plan = plan;
-      this.start().postMessage(question);
+      this.start().postMessage(question, job.spare && [job.spare]);
       this.#asked.push({ resolve, reject });
     });
   }

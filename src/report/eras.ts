@@ -20,6 +20,12 @@ class Era {
   readonly online = new Map<number, number>();
 
   constructor(readonly start: number) {}
+
+  add(rows: number, earliest: number, latest: number): void {
+    this.count += rows;
+    this.earliest = Math.min(this.earliest, earliest);
+    this.latest = Math.max(this.latest, latest);
+  }
 }
 
 const rowsIn = (eras: Era[]): number => eras.reduce((sum, { count }) => sum + count, 0);
@@ -28,18 +34,22 @@ export class Eras {
   readonly #byNumber = new Map<number, Era>();
 
   /** Counts a block's rows, and remembers where an era's first are, in case they turn out to be strays. */
-  noteRows({ size, times, lines }: Block, source: string, firstLine: number): void {
-    for (let row = 0; row < size; ) {
+  noteRows({ size, times, lines, earliest, latest }: Block, source: string, firstLine: number): void {
+    if (size === 0) return;
+    const only = this.#eraOf(earliest);
+    if (only === this.#eraOf(latest) && only.firstRows.length === STRAYS_LISTED) {
+      only.add(size, earliest, latest);
+      return;
+    }
+    for (let row = 0; row < size; row++) {
       const era = this.#eraOf(times[row]);
-      const [first, start, end] = [row, era.start, era.start + ERA_LENGTH];
-      let { earliest, latest } = era;
-      for (; row < size && times[row] >= start && times[row] < end; row++) {
-        if (times[row] < earliest) earliest = times[row];
-        if (times[row] > latest) latest = times[row];
-      }
-      [era.count, era.earliest, era.latest] = [era.count + row - first, earliest, latest];
-      for (let at = first; at < row && era.firstRows.length < STRAYS_LISTED; at++)
-        era.firstRows.push({ source, line: firstLine + lines[at], time: new Date(times[at]).toISOString() });
+      era.add(1, times[row], times[row]);
+      if (era.firstRows.length < STRAYS_LISTED)
+        era.firstRows.push({
+          source,
+          line: firstLine + lines[row],
+          time: new Date(times[row]).toISOString(),
+        });
     }
   }
 

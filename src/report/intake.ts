@@ -3,18 +3,18 @@
 import { Batch } from "../analytics/ingest/batch.js";
 import { REMOTE_BATCH } from "../analytics/ingest/batch-limits.js";
 import { Labels } from "../analytics/ingest/event-columns.js";
-import { grown, textOf } from "../analytics/ingest/name-column.js";
+import { grown } from "../analytics/ingest/name-column.js";
 import { writeBatch } from "../analytics/ingest/write.js";
 import type { Namespace } from "../analytics/namespace.js";
 import { Roster } from "../analytics/people/roster.js";
-import type { Names } from "../wasm/values/column.js";
-import { lookUp } from "./columns/name-reader.js";
+import { toText } from "../bytes.js";
 import { Eras } from "./eras.js";
 import { ReportError } from "./errors.js";
 import type { Hours } from "./hours.js";
 import type { Receiver } from "./input/blocks.js";
-import type { Block } from "./input/plan.js";
-import { Dictionary } from "./scanner/dictionary.js";
+import { lookUp } from "./input/part-reader.js";
+import type { Block, Plan } from "./input/plan.js";
+import { Dictionary, type Strings } from "./scanner/dictionary.js";
 import { Scanner } from "./scanner/scanner.js";
 
 /** Each name costs a bitmap a day. */
@@ -22,21 +22,32 @@ const MAX_EVENT_NAMES = 1000;
 /** Rows in no order touch every day's keys in each batch, so the fewer batches the better. */
 const EMBEDDED_ROWS = 2 ** 19;
 
-/** The report's code for each of one reader's, in one column. */
+/** The report's code for each of one reader's, for one term of one column. */
 class Translation {
-  codes = new Uint32Array(1);
+  #codes = new Uint32Array(1);
   #count = 1;
+  #hasNames = false;
+
+  constructor(readonly column: number) {}
 
   append(codes: Uint32Array): void {
-    if (this.#count + codes.length > this.codes.length)
-      this.codes = grown(this.codes, 2 * (this.#count + codes.length));
-    this.codes.set(codes, this.#count);
-    this.#count += codes.length;
+    const count = this.#count + codes.length;
+    if (count > this.#codes.length) this.#codes = grown(this.#codes, 2 * count);
+    this.#codes.set(codes, this.#count);
+    this.#count = count;
+    this.#hasNames ||= codes.some((code) => code !== 0);
+  }
+
+  /** A column's last term gives every row its name, and an earlier one those for which it has one. */
+  apply(into: Uint32Array, codes: Uint32Array, count: number, isLast: boolean): void {
+    const table = this.#codes;
+    if (isLast) lookUp(into, table, codes, count);
+    else if (this.#hasNames) for (let row = 0; row < count; row++) into[row] = table[codes[row]] || into[row];
   }
 }
 
-const labelCodes = (labels: Labels, list: Names): Uint32Array =>
-  new Uint32Array(list.count - 1).map((_, at) => labels.codeOf(textOf(list, at + 1)));
+const labelCodes = (labels: Labels, { bytes, starts, ends }: Strings): Uint32Array =>
+  starts.map((start, at) => labels.codeOf(toText(bytes.subarray(start, ends[at]))));
 
 export class Intake {
   readonly scanner = new Scanner();
@@ -69,17 +80,17 @@ export class Intake {
   }
 
   /** Gives a function that takes the new names of one source's blocks into the dictionaries. */
-  receiver(): Receiver<Translation[]> {
+  receiver({ names }: Plan): Receiver<Translation[]> {
+    const columns = names.flatMap(({ terms }, column) => terms.map(() => column));
+    const adopters = [
+      ...[this.users, this.#items].map((dictionary) => (list: Strings) => dictionary.adopt(list)),
+      ...this.#labels.map((labels) => (list: Strings) => labelCodes(labels, list)),
+    ];
     const byReader: Translation[][] = [];
     return ({ vocabulary: { isFresh, lists } }, reader) => {
-      if (isFresh) byReader[reader] = lists.map(() => new Translation());
-      const [users, items, ...others] = lists;
-      const codes = [
-        this.users.adopt(users),
-        this.#items.adopt(items),
-        ...others.map((list, at) => labelCodes(this.#labels[at], list)),
-      ];
-      for (const [at, translation] of byReader[reader].entries()) translation.append(codes[at]);
+      if (isFresh) byReader[reader] = columns.map((column) => new Translation(column));
+      for (const [at, list] of lists.entries())
+        if (list.starts.length > 0) byReader[reader][at].append(adopters[columns[at]](list));
       return byReader[reader];
     };
   }
@@ -96,8 +107,20 @@ export class Intake {
       batch.times.set(block.times.subarray(from, from + count), size);
       if (block.values) batch.values?.set(block.values.subarray(from, from + count), size);
       else batch.values?.fill(Number.NaN, size, size + count);
-      for (const [at, { codes }] of [batch.users, batch.items, batch.events, ...batch.dimensions].entries())
-        lookUp(codes.subarray(size), translations[at].codes, block.codes[at].subarray(from), count);
+      const columns = [batch.users, batch.items, batch.events, ...batch.dimensions].map(({ codes }) =>
+        codes.subarray(size),
+      );
+      for (const [column, codes] of columns.entries())
+        if (!translations.some((each) => each.column === column)) codes.fill(0, 0, count);
+      for (let at = translations.length - 1; at >= 0; at--) {
+        const { column } = translations[at];
+        translations[at].apply(
+          columns[column],
+          block.codes[at].subarray(from),
+          count,
+          translations[at + 1]?.column !== column,
+        );
+      }
       batch.size += count;
       if (batch.size === rows) await this.flush();
     }
@@ -112,7 +135,7 @@ export class Intake {
       column.labels = this.#labels[at];
     batch.seal(this.space.zone);
     this.#countEvents(batch);
-    this.eventsWithoutUser += batch.size - batch.users.named(batch.rows).length;
+    this.eventsWithoutUser += batch.rowsWithoutUser;
     this.eras.see(batch);
     this.hours?.see(batch);
     await writeBatch(this.#roster, batch);

@@ -93,7 +93,7 @@ export function readSource(
       plan,
       threads,
       nameCount,
-      receive: intake.receiver(),
+      receive: intake.receiver(plan),
     })) {
       account(summary, block, firstLine);
       for (const order of block.dateOrders) dateOrders.add(order);

@@ -205,6 +205,7 @@ describe("Parquet", () => {
     });
     expect(await inspectSource(fileOf(file))).toEqual({
       format: "Parquet",
+      isLog: false,
       available: ["user_id", "context.email", "context.page", "time"],
       columns: { user: "context.email", time: "time", item: "context.page" },
     });

@@ -34,6 +34,7 @@ const check = (arbitraries, holds, numRuns = 200) =>
 describe("delimited text", () => {
   const cell = textOf([
     "a",
+    "7",
     "é",
     "e\u0301",
     "😀",
@@ -104,7 +105,7 @@ describe("JSON Lines", () => {
   const PATHS = [["time"], ["id"], ["名😀"], ["in", "id"], ["in", 'a/"b']];
   const plan = planOf({ kind: "JSON", paths: PATHS.map((path) => [path]), headers: [] }, 0, [1, 2, 3, 4]);
   const name = fc.oneof(
-    textOf(["a", "é", "😀", " ", '"', "\\", "/", "\n", "\x01", "}", "sixteen bytes..."]),
+    textOf(["a", "7", "e", "é", "😀", " ", '"', "\\", "/", "\n", "\x01", "}", "sixteen bytes..."]),
     fc.integer(),
     fc.double({ min: -1e9, max: 1e9, noNaN: true }),
     fc.constantFrom(null, true, false),

@@ -1,5 +1,5 @@
 // Reads a text through the scanner in parts of the test's choosing, with stand-ins for other threads.
-import { textOf } from "../../src/analytics/ingest/name-column.js";
+import { toText } from "../../src/bytes.js";
 import { termOf } from "../../src/report/columns/terms.js";
 import { blocksOf } from "../../src/report/input/blocks.js";
 import { PartReader } from "../../src/report/input/part-reader.js";
@@ -69,8 +69,10 @@ export async function scan(plan, parts, otherThreads = 0) {
   const namesByReader = [];
   function receive({ vocabulary: { isFresh, lists } }, reader) {
     if (isFresh) namesByReader[reader] = lists.map(() => [""]);
-    for (const [at, list] of lists.entries())
-      for (let code = 1; code < list.count; code++) namesByReader[reader][at].push(textOf(list, code));
+    for (const [at, { bytes, starts, ends }] of lists.entries())
+      starts.forEach((start, code) =>
+        namesByReader[reader][at].push(toText(bytes.subarray(start, ends[code]))),
+      );
     return namesByReader[reader];
   }
   const threads = { others, listen: async () => {} };

@@ -1,22 +1,22 @@
-// Events that are written together. Sealing groups their row numbers by day and event name, and moves no column:
+// Events that are written together. Sealing sorts their row numbers by day and event name, and moves no column:
 //
-//   row      0        1         2        3
-//   day      Monday   Tuesday   Monday   Monday
-//   event    view     view      buy      view
+//   row      0      1      2      3
+//   group    0      1      0      2        0: Monday, "view"   1: Tuesday, "view"   2: Monday, "buy"
 //
-//   Monday   [0 2 3]      view [0 3]   buy [2]
-//   Tuesday  [1]          view [1]
+//   rows     [0 2][3] [1]                  each day's rows lie together, and within them each event's
 
 import type { Rows } from "../../wasm/values/column.js";
 import { Features } from "../features.js";
+import { groupBy } from "../port.js";
 import type { TimeZone } from "../time-zone.js";
 import type { AnalyticsEvent } from "../types.js";
 import { EventColumns } from "./event-columns.js";
 import { grown, NO_ROWS } from "./name-column.js";
-import { splitRows } from "./splitting.js";
 
 const FIRST_ROW: Rows = new Uint32Array(1);
 const NO_FEATURES = new Features([]);
+/** V8 optimizes a function that is called often sooner than one that runs for long. */
+const ROWS_A_CALL = 2048;
 
 /** The events of one name, or of none, on one day. */
 export interface Group {
@@ -28,6 +28,41 @@ export interface Day {
   readonly number: number;
   readonly rows: Rows;
   readonly groups: readonly Group[];
+}
+
+const RECENT_GROUPS = 4096;
+/** By a hash of a day and an event's code: the group that last had it. A wrong guess only means a look in a map. */
+const recentGroups = new Int32Array(RECENT_GROUPS);
+
+/** Numbers the pairs of a day and an event's code that a batch has, and counts their rows. */
+class Groups {
+  readonly days: number[] = [];
+  readonly events: number[] = [];
+  readonly counts: number[] = [];
+  readonly #byPair = new Map<number, number>();
+
+  numberOf(day: number, event: number): number {
+    const slot = (Math.imul(day, 61) + event) & (RECENT_GROUPS - 1);
+    const guess = recentGroups[slot];
+    if (guess < this.days.length && this.days[guess] === day && this.events[guess] === event) return guess;
+    recentGroups[slot] = this.#find(day, event);
+    return recentGroups[slot];
+  }
+
+  #find(day: number, event: number): number {
+    const pair = day * 2 ** 28 + event;
+    if (!this.#byPair.has(pair)) {
+      this.#byPair.set(pair, this.days.push(day) - 1);
+      this.events.push(event);
+      this.counts.push(0);
+    }
+    return this.#byPair.get(pair) as number;
+  }
+}
+
+/** Puts each row at its group's place, which moves on. */
+function scatter(groupOfRow: Uint32Array, places: Uint32Array, order: Rows, from: number, to: number): void {
+  for (let row = from; row < to; row++) order[places[groupOfRow[row]]++] = row;
 }
 
 export class Batch extends EventColumns {
@@ -43,9 +78,11 @@ export class Batch extends EventColumns {
   days: Day[] = [];
   earliest = Infinity;
   latest = -Infinity;
+  rowsWithoutUser = 0;
 
-  #counting: Rows = FIRST_ROW;
-  #dayCodes = new Uint32Array(1);
+  #rowsWithoutItem = 0;
+  #groupOfRow = new Uint32Array(0);
+  #order = new Uint32Array(0);
 
   /** Requires: there are no rows. */
   begin(features: Features): void {
@@ -54,18 +91,25 @@ export class Batch extends EventColumns {
   }
 
   seal(zone: TimeZone): void {
-    const { size, events } = this;
-    this.users.seal(size);
-    this.items.seal(size);
-    this.#countRows();
-    this.#findBounds();
-    this.days = this.#byDay(zone).map(({ code, rows }) => ({
-      number: code,
-      rows,
-      groups: splitRows(rows, events.codes, events.labels.texts.length).map((part) => ({
-        event: events.labels.texts[part.code],
-        rows: part.rows,
-      })),
+    const { size } = this;
+    [this.earliest, this.latest, this.rowsWithoutUser, this.#rowsWithoutItem] = [Infinity, -Infinity, 0, 0];
+    this.#groupOfRow = grown(this.#groupOfRow, size);
+    const groups = new Groups();
+    for (let row = 0; row < size; row += ROWS_A_CALL)
+      this.#survey(zone, groups, row, Math.min(size, row + ROWS_A_CALL));
+    this.users.seal(size, this.rowsWithoutUser);
+    this.items.seal(size, this.#rowsWithoutItem);
+    if (size > 1) {
+      this.#sort(groups);
+      return;
+    }
+    // A single event is common, and needs no arrays.
+    this.rows = size === 1 ? FIRST_ROW : NO_ROWS;
+    const event = this.events.labels.texts[groups.events[0]];
+    this.days = groups.days.map((number) => ({
+      number,
+      rows: FIRST_ROW,
+      groups: [{ event, rows: FIRST_ROW }],
     }));
   }
 
@@ -74,11 +118,10 @@ export class Batch extends EventColumns {
     const { times, size } = this;
     if (this.latest < first || this.earliest > last) return NO_ROWS;
     if (size === 1) return FIRST_ROW;
-    let count = 0;
-    for (let row = 0; row < size; row++) if (times[row] >= first && times[row] <= last) count++;
-    const rows = new Uint32Array(count);
-    for (let row = 0; count > 0; row++) if (times[row] >= first && times[row] <= last) rows[--count] = row;
-    return rows;
+    const found: number[] = [];
+    for (let end = size; end > 0; end -= ROWS_A_CALL)
+      collect(times, first, last, Math.max(0, end - ROWS_A_CALL), end, found);
+    return new Uint32Array(found);
   }
 
   override clear(): void {
@@ -86,36 +129,59 @@ export class Batch extends EventColumns {
     if (this.copies.length > 0) this.copies.length = 0;
   }
 
-  #countRows(): void {
-    const known = this.#counting.length;
-    const counting = grown(this.#counting, this.size);
-    for (let row = known; row < counting.length; row++) counting[row] = row;
-    this.#counting = counting;
-    this.rows = this.size === 1 ? FIRST_ROW : counting.subarray(0, this.size);
-  }
-
-  #findBounds(): void {
-    const { times, size } = this;
-    let [earliest, latest] = [Infinity, -Infinity];
-    for (let row = 0; row < size; row++) {
-      if (times[row] < earliest) earliest = times[row];
-      if (times[row] > latest) latest = times[row];
+  /** Finds each row's group, and all else that takes a look at every row. */
+  #survey(zone: TimeZone, groups: Groups, from: number, to: number): void {
+    const [{ times }, users, items, events] = [this, this.users.codes, this.items.codes, this.events.codes];
+    const [groupOfRow, { counts }] = [this.#groupOfRow, groups];
+    let { earliest, latest } = this;
+    let [noUsers, noItems] = [0, 0];
+    for (let row = from; row < to; row++) {
+      const time = times[row];
+      if (time < earliest) earliest = time;
+      if (time > latest) latest = time;
+      if (users[row] === 0) noUsers++;
+      if (items[row] === 0) noItems++;
+      const group = groups.numberOf(zone.dayOf(time) | 0, events[row] | 0);
+      groupOfRow[row] = group;
+      counts[group]++;
     }
-    this.earliest = earliest;
-    this.latest = latest;
+    [this.earliest, this.latest] = [earliest, latest];
+    this.rowsWithoutUser += noUsers;
+    this.#rowsWithoutItem += noItems;
   }
 
-  /** Each part's code is its day's number. */
-  #byDay(zone: TimeZone): { code: number; rows: Rows }[] {
-    const { times, size, rows } = this;
-    if (size === 0) return [];
-    if (size === 1) return [{ code: zone.dayOf(times[0]), rows }];
-    // Where clocks go back at midnight, a later time can be of an earlier day.
-    const first = zone.dayOf(this.earliest) - 1;
-    const codes = grown(this.#dayCodes, size);
-    this.#dayCodes = codes;
-    for (let row = 0; row < size; row++) codes[row] = zone.dayOf(times[row]) - first;
-    const parts = splitRows(rows, codes, zone.dayOf(this.latest) + 2 - first);
-    return parts.map((part) => ({ code: first + part.code, rows: part.rows }));
+  #sort({ days, events, counts }: Groups): void {
+    const { size } = this;
+    const { texts } = this.events.labels;
+    const order = grown(this.#order, size);
+    const places = new Uint32Array(counts.length);
+    let end = 0;
+    this.days = Array.from(
+      groupBy(days.keys(), (group) => days[group]),
+      ([number, own]) => {
+        const start = end;
+        const groups = own.map((group) => {
+          places[group] = end;
+          end += counts[group];
+          return { event: texts[events[group]], rows: order.subarray(places[group], end) };
+        });
+        return { number, rows: order.subarray(start, end), groups };
+      },
+    );
+    for (let row = 0; row < size; row += ROWS_A_CALL)
+      scatter(this.#groupOfRow, places, order, row, Math.min(size, row + ROWS_A_CALL));
+    this.#order = order;
+    this.rows = order.subarray(0, size);
   }
+}
+
+function collect(
+  times: Float64Array,
+  first: number,
+  last: number,
+  from: number,
+  to: number,
+  found: number[],
+): void {
+  for (let row = to - 1; row >= from; row--) if (times[row] >= first && times[row] <= last) found.push(row);
 }

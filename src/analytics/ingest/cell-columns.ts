@@ -133,6 +133,8 @@ export class ValueColumn {
   readonly #units: Float64Array;
   /** Undefined while all values are whole units. */
   #rests: Float64Array | undefined;
+  /** How many rows have no value. */
+  #gaps = 0;
 
   constructor(values: Float64Array, size: number) {
     this.bins.codes = new Uint32Array(size);
@@ -142,7 +144,7 @@ export class ValueColumn {
       codesOfBins[bin + BIN_COUNT / 2] = 0;
       this.bins.own.push(String(bin));
     }
-    this.bins.seal(size);
+    this.bins.seal(size, this.#gaps);
   }
 
   unitsOf(rows: Rows): Int64 {
@@ -160,7 +162,10 @@ export class ValueColumn {
     const bins: number[] = [];
     for (let row = 0; row < codes.length; row++) {
       const value = values[row];
-      if (Number.isNaN(value)) continue;
+      if (Number.isNaN(value)) {
+        this.#gaps++;
+        continue;
+      }
       const bin = binOf(value) | 0;
       codesOfBins[bin + BIN_COUNT / 2] ||= bins.push(bin);
       codes[row] = codesOfBins[bin + BIN_COUNT / 2];

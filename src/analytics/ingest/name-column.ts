@@ -10,7 +10,7 @@ const MOST_PENDING = 256;
 const LONGEST_PENDING = 2 ** 16;
 
 /** The list itself if it has this length or more, and else a longer copy. */
-export function grown<List extends Uint8Array | Uint32Array | Float64Array>(
+export function grown<List extends Uint8Array | Uint16Array | Uint32Array | Float64Array>(
   list: List,
   length: number,
 ): List {
@@ -107,15 +107,15 @@ export class NameColumn implements CodedNames {
   /** Its own, unless the rows' source has one. */
   names: Names = this.own;
   size = 0;
-  /** Whether any row has no name. */
-  #hasGaps = false;
+  /** How many rows have no name. */
+  #gaps = 0;
   readonly #onlyShard: ShardRows[] = [{ shard: 0, rows: NO_ROWS }];
 
   /** Call this when all rows are in, and before reading them. */
-  seal(size: number): void {
+  seal(size: number, gaps: number): void {
     this.own.settle();
     this.size = size;
-    this.#hasGaps = size === 1 ? this.codes[0] === 0 : this.codes.subarray(0, size).includes(0);
+    this.#gaps = gaps;
   }
 
   /** Gives some rows other names. Requires: the dictionary is its own, and no name becomes empty or stops being so. */
@@ -140,8 +140,8 @@ export class NameColumn implements CodedNames {
 
   /** Those of the rows that have a name. */
   named(rows: Rows): Rows {
-    if (!this.#hasGaps) return rows;
-    if (this.names.count === 1) return NO_ROWS;
+    if (this.#gaps === 0) return rows;
+    if (this.#gaps === this.size) return NO_ROWS;
     const { codes } = this;
     const kept = new Uint32Array(rows.length);
     let count = 0;

@@ -1,4 +1,4 @@
-// The one way to group rows: by day, event name, hour or a dimension's value, each of which is a column of codes.
+// Groups rows by a column of codes, such as their hours or a dimension's values.
 
 import type { Rows } from "../../wasm/values/column.js";
 import { grown, NO_ROWS } from "./name-column.js";

@@ -1,73 +1,35 @@
-// From a round's fields to the codes of its names.
+// From a round's fields to the codes of its names, and to its rows' marks.
 //
-//   field's span ── scanner ──▶ code of the text ── term ──▶ code of the name, and marks
+//   field's span ── scanner ──▶ code of the text ── term ──▶ name, and marks
 //
-// Only a text that is new is turned into a string, read and cleaned. Two texts may give one name under two codes, which
-// the report's own dictionaries then join.
+// A row keeps the code of its text, for each term. Only a text that is new, and not plain, is turned into a string, read and cleaned, and
+// its name is handed over under the same code. Two texts may give one name, which the report's dictionaries then join.
 
-import { grown, NameList } from "../../analytics/ingest/name-column.js";
 import { toText } from "../../bytes.js";
 import type { Fields } from "../input/fields.js";
 import type { Output, Plan, Vocabulary } from "../input/plan.js";
 import { Dictionary } from "../scanner/dictionary.js";
 import { ROUND } from "../scanner/layout.js";
-import { cleanName } from "./names.js";
-import { markerOf, NESTED, NOT_UTF8, PLACEHOLDER, readTerm, type Term } from "./terms.js";
+import { HAS_NAME, TermTable } from "./term-table.js";
+import { NESTED, NOT_UTF8, PLACEHOLDER, type Term } from "./terms.js";
 
 const UNREADABLE = NOT_UTF8 | NESTED;
 
-/** The names of one column that have not been handed over yet. */
-class NewNames {
-  readonly list = new NameList();
-  handedOver = 0;
-
-  codeOf(name: string): number {
-    return name === "" ? 0 : this.handedOver + this.list.push(name);
-  }
-}
-
-/** What one term makes of each text of its field. */
-class TermTable {
-  codes = new Uint32Array(ROUND);
-  marks = new Uint32Array(ROUND);
-  readonly #marksOf: (name: string) => number;
-
-  /** A term that only marks rows has no `names`. */
-  constructor(
-    readonly term: Term,
-    readonly texts: Dictionary,
-    private readonly names?: NewNames,
-  ) {
-    this.#marksOf = markerOf(term);
-    this.learn(0, [""]);
-  }
-
-  learn(first: number, texts: readonly (string | undefined)[]): void {
-    if (first + texts.length > this.codes.length) {
-      this.codes = grown(this.codes, 2 * (first + texts.length));
-      this.marks = grown(this.marks, this.codes.length);
-    }
-    const { term, names, codes, marks } = this;
-    for (let at = 0; at < texts.length; at++) {
-      const text = texts[at];
-      const read = text === undefined ? "" : readTerm(term, text);
-      const name = names ? cleanName(read) : read;
-      const found =
-        name === undefined ? NOT_UTF8 : text === undefined && names ? NESTED : this.#marksOf(name);
-      marks[first + at] = found;
-      if (names && name && !(found & PLACEHOLDER)) codes[first + at] = names.codeOf(name);
-    }
-  }
+function addMarks(marks: Uint16Array, table: Uint16Array, codes: Uint32Array, count: number): void {
+  for (let row = 0; row < count; row++) marks[row] |= table[codes[row]];
 }
 
 export class NameReader {
-  /** By column, then by row of the round. */
+  /** For each term of each column in turn, the round's codes. A term that does not count in a row has 0 there. */
   readonly codes: Uint32Array[];
-  readonly marks = new Uint32Array(ROUND);
-  readonly #ownMarks = new Uint32Array(ROUND);
+  readonly marks = new Uint16Array(ROUND);
+  /** False if all `marks` are 0. */
+  hasMarks = false;
+  readonly #ownMarks = new Uint16Array(ROUND);
   readonly #texts = new Map<number, Dictionary>();
-  readonly #names: NewNames[];
   readonly #columns: TermTable[][];
+  /** Those of the columns, in the order of `codes`. */
+  readonly #named: TermTable[];
   readonly #checks: TermTable[];
   #isFresh = true;
 
@@ -75,15 +37,17 @@ export class NameReader {
     private readonly fields: Fields,
     private readonly plan: Plan,
   ) {
-    const tableOf = (term: Term, names?: NewNames): TermTable => {
-      const texts = this.#texts.get(term.field) ?? new Dictionary(fields.scanner);
-      this.#texts.set(term.field, texts);
-      return new TermTable(term, texts, names);
+    const textsOf = ({ field }: Term): Dictionary => {
+      const texts = this.#texts.get(field) ?? new Dictionary(fields.scanner);
+      this.#texts.set(field, texts);
+      return texts;
     };
-    this.codes = plan.names.map(() => new Uint32Array(ROUND));
-    this.#names = plan.names.map(() => new NewNames());
-    this.#columns = plan.names.map(({ terms }, at) => terms.map((term) => tableOf(term, this.#names[at])));
-    this.#checks = plan.checks.map((term) => tableOf(term));
+    this.#columns = plan.names.map(({ terms }) =>
+      terms.map((term, at) => new TermTable(term, textsOf(term), at < terms.length - 1 ? "earlier" : "last")),
+    );
+    this.#named = this.#columns.flat();
+    this.#checks = plan.checks.map((term) => new TermTable(term, textsOf(term), "check"));
+    this.codes = this.#named.map(() => new Uint32Array(ROUND));
   }
 
   get dictionaries(): Dictionary[] {
@@ -97,11 +61,13 @@ export class NameReader {
       texts.encode(this.fields.spansOf(field), count);
       if (texts.count > known) this.#learn(field, texts, known);
     }
-    const { marks } = this;
-    marks.fill(0);
-    for (const table of this.#checks) addMarks(marks, table.marks, table.texts.codes, count);
-    for (const [at, tables] of this.#columns.entries())
-      if (tables.length > 0) this.#readColumn(tables, this.codes[at], count);
+    for (const [at, { texts }] of this.#named.entries()) this.codes[at].set(texts.codes);
+    const checks = this.#checks.filter(({ hasMarks }) => hasMarks);
+    const columns = this.#columns.filter((tables) => tables.some(({ hasMarks }) => hasMarks));
+    this.hasMarks = checks.length + columns.length > 0;
+    this.marks.fill(0);
+    for (const table of checks) addMarks(this.marks, table.marks, table.texts.codes, count);
+    for (const tables of columns) this.#markColumn(tables, count);
   }
 
   /** The column in which a row has an object or a list. */
@@ -112,62 +78,53 @@ export class NameReader {
   }
 
   handOver(): Vocabulary {
-    const lists = this.#names.map((names) => {
-      names.list.settle();
-      const { count, ends, bytes } = names.list;
-      names.handedOver += count - 1;
-      names.list.clear();
-      return { count, ends: ends.slice(0, count + 1), bytes: bytes.slice(0, ends[count]) };
-    });
     const isFresh = this.#isFresh;
     this.#isFresh = false;
-    return { isFresh, lists };
+    return {
+      isFresh,
+      lists: this.#named.map((table) => table.handOver(this.fields.hasQuotes(table.term.field))),
+    };
   }
 
-  #learn(field: number, { count, ends, bytes }: Dictionary, first: number): void {
+  /** Shows a field's texts from the code `first` on to the tables of its terms. */
+  #learn(field: number, dictionary: Dictionary, first: number): void {
+    const tables = [...this.#named, ...this.#checks].filter(({ term }) => term.field === field);
+    const { count, ends, bytes } = dictionary;
+    const codes = tables.every(({ skipsPlain }) => skipsPlain)
+      ? dictionary.unplainFrom(first, this.fields.hasQuotes(field))
+      : new Uint32Array(count - first).map((_, at) => first + at);
     const start = ends[first];
-    const joined = toText(bytes.subarray(start, ends[count]));
+    const joined = codes.length > 0 ? toText(bytes.subarray(start, ends[count])) : "";
     // If each byte became one character, the texts can be cut from one string.
     const isAligned = joined.length === ends[count] - start;
     let code = first;
     const own = (): Uint8Array => bytes.subarray(ends[code], ends[code + 1]);
     const texts: (string | undefined)[] = [];
-    for (; code < count; code++) {
+    for (code of codes) {
       const span = isAligned ? joined.slice(ends[code] - start, ends[code + 1] - start) : toText(own());
       texts.push(this.fields.textOf(field, span, own));
     }
-    for (const table of [...this.#columns.flat(), ...this.#checks])
-      if (table.term.field === field) table.learn(first, texts);
+    for (const table of tables) table.learn(codes, texts);
   }
 
   /** It starts from the last term, and lets each earlier one that has a name take the row over. */
-  #readColumn(tables: TermTable[], codes: Uint32Array, count: number): void {
-    const last = tables[tables.length - 1];
-    const [own, { marks }] = [this.#ownMarks, this];
-    lookUp(codes, last.codes, last.texts.codes, count);
-    lookUp(own, last.marks, last.texts.codes, count);
-    for (const table of tables.slice(0, -1).reverse()) {
-      const [texts, needs] = [table.texts.codes, table.term.needs ?? 0];
+  #markColumn(tables: TermTable[], count: number): void {
+    const [last, own, { marks }] = [tables[tables.length - 1], this.#ownMarks, this];
+    const earlier = tables.slice(0, -1).filter(({ hasMarks }) => hasMarks);
+    if (earlier.length === 0) {
+      addMarks(marks, last.marks, last.texts.codes, count);
+      return;
+    }
+    addMarks(own.fill(0), last.marks, last.texts.codes, count);
+    for (const table of earlier.reverse()) {
+      const [codes, needs] = [this.codes[this.#named.indexOf(table)], table.term.needs ?? 0];
       for (let row = 0; row < count; row++) {
-        const code = table.codes[texts[row]];
-        const found = table.marks[texts[row]];
-        if ((code === 0 && found === 0) || (own[row] & needs) !== needs) continue;
-        if (code !== 0) {
-          codes[row] = code;
-          own[row] = (own[row] & ~(UNREADABLE | PLACEHOLDER)) | found;
-        } else {
-          own[row] |= found & (codes[row] === 0 ? UNREADABLE | PLACEHOLDER : UNREADABLE);
-        }
+        const found = table.marks[codes[row]];
+        if ((own[row] & needs) !== needs) codes[row] = 0;
+        else if (found & HAS_NAME) own[row] = (own[row] & ~(UNREADABLE | PLACEHOLDER)) | (found ^ HAS_NAME);
+        else own[row] |= found & UNREADABLE;
       }
     }
     for (let row = 0; row < count; row++) marks[row] |= own[row];
   }
-}
-
-export function lookUp(into: Uint32Array, table: Uint32Array, keys: Uint32Array, count: number): void {
-  for (let row = 0; row < count; row++) into[row] = table[keys[row]];
-}
-
-function addMarks(marks: Uint32Array, table: Uint32Array, keys: Uint32Array, count: number): void {
-  for (let row = 0; row < count; row++) marks[row] |= table[keys[row]];
 }

@@ -11,17 +11,20 @@ export function cleanName(text: string): string | undefined {
 }
 
 /** The letter case of these matters, since Na, Nan and Nil are people's names. */
-const SHORT_PLACEHOLDER = /^(?:NA|NaN|NAN|nan|nil|NaT|\\N|--?|0{8}(?:-0{4}){3}-0{12})$/;
+const SHORT_PLACEHOLDER = /^(?:NA|NaN|NAN|nan|nil|NaT|\\N|--?)$/;
 const PLACEHOLDER =
   /^(?:[(<[]?(?:null|none|undefined|unknown|anonymous|not set|not provided|blank|empty)[)>\]]?|#?n\/a|<na>|<nil>|\[object Object\])$/i;
 
+const NIL_UUID = "00000000-0000-0000-0000-000000000000";
+
 /** Whether it is what a database, a spreadsheet or a tracker writes where there is no user. */
 export const isPlaceholder = (name: string): boolean =>
-  SHORT_PLACEHOLDER.test(name) || PLACEHOLDER.test(name);
+  name.length <= 15 ? SHORT_PLACEHOLDER.test(name) || PLACEHOLDER.test(name) : name === NIL_UUID;
 
 /** A column of ids with gaps in it becomes floating point in pandas and R, which write 17001 as 17001.0. */
 export const userId = (text: string): string =>
   text.includes(".") ? text.replace(/^\s*(-?\d+)\.0+\s*$/, "$1") : text;
 
 /** A spreadsheet shows a long number as 1.58292E+18, and saves it so. */
-export const isRounded = (name: string): boolean => /^\d(?:[.,]\d+)?e\+\d\d$/i.test(name);
+export const isRounded = (name: string): boolean =>
+  name[name.length - 3] === "+" && /^\d(?:[.,]\d+)?e\+\d\d$/i.test(name);

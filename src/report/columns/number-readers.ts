@@ -1,55 +1,100 @@
 // From a round's fields to its times and values. The scanner reads the usual forms. What it leaves, dates among it, is
-// given codes, and each distinct text is read here once.
+// given codes. Each distinct text is read here once, and its meaning is kept where the scanner can apply it.
 
-import { grown } from "../../analytics/ingest/name-column.js";
+import { DAY } from "../../analytics/days.js";
 import { TimeZone } from "../../analytics/time-zone.js";
 import { ReportError } from "../errors.js";
 import type { Fields } from "../input/fields.js";
 import type { Plan } from "../input/plan.js";
 import { Dictionary } from "../scanner/dictionary.js";
-import { EPOCH, ROUND, UNUSUAL, WALL_CLOCK } from "../scanner/layout.js";
+import { MEANING_BYTES, ROUND, UNUSUAL } from "../scanner/layout.js";
+import { type Address, Arena } from "../scanner/scanner.js";
 import { amountIn } from "./amounts.js";
 import type { Term } from "./terms.js";
-import { CLOCK_ALONE, type Clock, isPlausible, TimeReader } from "./times.js";
+import { CLOCK_ALONE, type Clock, EARLIEST, isPlausible, LATEST, TimeReader } from "./times.js";
 
-/** The numbers that the scanner read, and those that the texts which it left stand for. */
+/** The fields of a `Meaning` in assembly/scan/meanings.ts, in their order. */
+type DateMeaning = [midnight: number, changesAt: number, offsetBefore: number, offsetAfter: number];
+
+const NO_DATE: DateMeaning = [Number.NaN, 0, 0, 0];
+
 abstract class NumberReader {
   readonly texts: Dictionary;
-  /** Two places for each code. A 0 has yet to be read. */
-  protected known = new Float64Array(ROUND);
+  readonly #arena: Arena;
+  readonly #numbers: Address;
+  #meanings: Address = 0;
+  #room = 0;
 
   constructor(protected readonly fields: Fields) {
     this.texts = new Dictionary(fields.scanner);
+    this.#arena = new Arena(fields.scanner);
+    this.#numbers = this.#arena.allocate(8 * ROUND);
   }
 
-  /** Gives the codes of the texts that were left, and the scanner's numbers. */
-  protected encodeUnread(count: number): [codes: Uint32Array, numbers: Float64Array] {
+  /** The round's times or values. */
+  get numbers(): Float64Array {
+    return new Float64Array(this.fields.scanner.bytes.buffer, this.#numbers, ROUND);
+  }
+
+  free(): void {
+    this.texts.free();
+    this.#arena.free();
+  }
+
+  protected get address(): Address {
+    return this.#numbers;
+  }
+
+  protected abstract readWhole(row: number): number;
+
+  /** Only times have dates. */
+  protected readDate(_row: number): DateMeaning {
+    return NO_DATE;
+  }
+
+  /** Fills `numbers` from what the scanner has just read. It stops for each text that has no meaning yet. */
+  protected resolve(count: number): void {
     const { scanner } = this.fields;
-    this.texts.encode(scanner.exports.unread.value, count);
-    if (2 * this.texts.count > this.known.length) this.known = grown(this.known, 4 * this.texts.count);
-    return [this.texts.codes, new Float64Array(scanner.bytes.buffer, scanner.exports.numbers.value, count)];
+    const { exports } = scanner;
+    this.texts.encode(exports.unread.value, count);
+    this.#makeRoom();
+    const from = (row: number): number =>
+      exports.applyMeanings(this.#meanings, this.texts.codesAddress, row, count, this.#numbers);
+    for (let row = from(0); row < count; row = from(row)) {
+      const meaning = this.#meanings + MEANING_BYTES * this.texts.codes[row];
+      if (scanner.bytes[exports.kinds.value + row] === UNUSUAL)
+        exports.setWhole(meaning, this.readWhole(row));
+      else exports.setDate(meaning, ...this.readDate(row));
+    }
   }
 
-  /** NaN if reading fails. The row is then read again on its own, which throws the error with the row's line. */
-  protected learn(place: number, term: Term, row: number, read: (text: string) => number): number {
+  /** `failed` if it cannot be read. The row is then read again on its own, which throws any error with the row's line. */
+  protected unreadAt(term: Term, row: number, read: (text: string) => number, failed: number): number {
     try {
       const text = this.fields.textIn(this.fields.scanner.exports.unread.value, term, row);
-      this.known[place] = text === undefined ? Number.NaN : read(text.trim());
+      return text === undefined ? failed : read(text.trim());
     } catch (error) {
-      if (!(error instanceof ReportError)) throw error;
-      this.known[place] = Number.NaN;
+      if (error instanceof ReportError) return failed;
+      throw error;
     }
-    return this.known[place];
+  }
+
+  #makeRoom(): void {
+    if (this.texts.count <= this.#room) return;
+    const [old, used] = [this.#meanings, MEANING_BYTES * this.#room];
+    this.#room = 4 * this.texts.count;
+    this.#meanings = this.#arena.allocate(MEANING_BYTES * this.#room);
+    const { bytes } = this.fields.scanner;
+    bytes.copyWithin(this.#meanings, old, old + used);
+    bytes.fill(0, this.#meanings + used, this.#meanings + MEANING_BYTES * this.#room);
   }
 }
 
 export class TimeColumnReader extends NumberReader {
-  /** NaN for a row that `readAlone` must read. */
-  readonly times = new Float64Array(ROUND);
+  readonly reader: TimeReader;
   readonly #term: Term;
   readonly #date: Term | undefined;
   readonly #clock: Clock;
-  readonly reader: TimeReader;
 
   constructor(fields: Fields, { time, date, clockZone, dateOrder }: Plan) {
     super(fields);
@@ -61,11 +106,26 @@ export class TimeColumnReader extends NumberReader {
   }
 
   read(count: number): void {
-    const { fields, times } = this;
+    const { fields } = this;
     const given = fields.timesOf(this.#term.field, this.#clock);
-    if (given) times.set(given);
-    else this.#scan(count);
-    for (let row = 0; row < count; row++) if (!isPlausible(times[row])) times[row] = Number.NaN;
+    if (given) {
+      this.numbers.set(given);
+      return;
+    }
+    const dates = this.#date ? fields.spansOf(this.#date.field) : 0;
+    fields.scanner.exports.readTimes(fields.spansOf(this.#term.field), dates, count);
+    this.resolve(count);
+  }
+
+  /** The first row from `from` on that has a fault or no plausible time, or else `count`. */
+  nextDoubt(from: number, count: number): number {
+    return this.fields.scanner.exports.nextDoubt(this.address, from, count, EARLIEST, LATEST);
+  }
+
+  /** The least and the greatest time of the first rows. */
+  boundsOf(count: number): [earliest: number, latest: number] {
+    const { exports } = this.fields.scanner;
+    return [exports.least(this.address, count), exports.greatest(this.address, count)];
   }
 
   /** Undefined for an object or a list. */
@@ -75,44 +135,35 @@ export class TimeColumnReader extends NumberReader {
     return isJoined ? `${this.fields.textAt(this.#date as Term, row)?.trim()} ${text}` : text;
   }
 
-  readAlone(text: string): number {
-    return this.reader.read(text);
+  protected readWhole(row: number): number {
+    return this.unreadAt(this.#term, row, (text) => this.reader.read(text), Number.NaN);
   }
 
-  #scan(count: number): void {
-    const { fields, times } = this;
-    const { scanner } = fields;
-    const dates = this.#date ? fields.spansOf(this.#date.field) : 0;
-    scanner.exports.readTimes(fields.spansOf(this.#term.field), dates, count);
-    const [codes, numbers] = this.encodeUnread(count);
-    const kinds = scanner.bytes.subarray(scanner.exports.kinds.value);
-    const [{ known }, clock] = [this, this.#clock];
-    for (let row = 0; row < count; row++) {
-      const kind = kinds[row];
-      if (kind === EPOCH) {
-        times[row] = numbers[row];
-      } else if (kind === UNUSUAL) {
-        const place = 2 * codes[row];
-        times[row] = known[place] !== 0 ? known[place] : this.learn(place, this.#term, row, this.#readWhole);
-      } else {
-        const place = 2 * codes[row] + 1;
-        const midnight =
-          known[place] !== 0
-            ? known[place]
-            : this.learn(place, this.#date ?? this.#term, row, this.#readDate);
-        const time = midnight + numbers[row];
-        times[row] = kind === WALL_CLOCK && isPlausible(time) ? clock.instantOf(time) : time;
-      }
+  protected override readDate(row: number): DateMeaning {
+    const midnight = this.unreadAt(
+      this.#date ?? this.#term,
+      row,
+      (text) => this.reader.midnightOf(text),
+      Number.NaN,
+    );
+    if (!isPlausible(midnight)) return NO_DATE;
+    // No zone changes its offset twice in a day, so a binary search finds the time of day at which it does.
+    const offsetAt = (clock: number): number => midnight + clock - this.#clock.instantOf(midnight + clock);
+    let [early, late] = [0, DAY - 1];
+    const [before, after] = [offsetAt(early), offsetAt(late)];
+    while (before !== after && late - early > 1) {
+      const middle = Math.floor((early + late) / 2);
+      if (offsetAt(middle) === before) early = middle;
+      else late = middle;
     }
+    return [midnight, late, before, after];
   }
-
-  readonly #readWhole = (text: string): number => this.reader.read(text);
-  readonly #readDate = (text: string): number => this.reader.midnightOf(text);
 }
 
+/** In its `numbers`, NaN stands for no value, and Infinity for one that `readAlone` must read. */
 export class ValueReader extends NumberReader {
-  /** NaN for none, and Infinity for a row that `readAlone` must read. */
-  readonly values = new Float64Array(ROUND);
+  /** False while no text has been left to `readAlone`. */
+  hasUnread = false;
 
   constructor(
     fields: Fields,
@@ -123,21 +174,10 @@ export class ValueReader extends NumberReader {
   }
 
   read(count: number): void {
-    const { fields, values, term } = this;
+    const { fields } = this;
     const mark = this.decimal === "comma" ? "," : ".";
-    fields.scanner.exports.readAmounts(fields.spansOf(term.field), count, mark.charCodeAt(0));
-    const [codes, numbers] = this.encodeUnread(count);
-    const { known } = this;
-    for (let row = 0; row < count; row++) {
-      const place = 2 * codes[row];
-      if (place === 0) {
-        values[row] = numbers[row];
-        continue;
-      }
-      // A text that stands for no value is remembered as -Infinity, since NaN is for one that could not be read.
-      const value = known[place] !== 0 ? known[place] : this.learn(place, term, row, this.#readAmount);
-      values[row] = value === -Infinity ? Number.NaN : Number.isNaN(value) ? Infinity : value;
-    }
+    fields.scanner.exports.readAmounts(fields.spansOf(this.term.field), count, mark.charCodeAt(0));
+    this.resolve(count);
   }
 
   /** Undefined if the text is no number. It throws if the decimal mark is in doubt. */
@@ -145,8 +185,9 @@ export class ValueReader extends NumberReader {
     return amountIn(text, this.decimal);
   }
 
-  readonly #readAmount = (text: string): number => {
-    const amount = this.readAlone(text);
-    return amount === undefined ? Number.NaN : Number.isNaN(amount) ? -Infinity : amount;
-  };
+  protected readWhole(row: number): number {
+    const amount = this.unreadAt(this.term, row, (text) => this.readAlone(text) ?? Infinity, Infinity);
+    this.hasUnread ||= amount === Infinity;
+    return amount;
+  }
 }

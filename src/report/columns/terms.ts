@@ -83,6 +83,10 @@ export function readTerm({ readings }: Term, fieldText: string): string {
   return text;
 }
 
+/** Whether the term leaves a plain text as it is, with no mark. assembly/scan/plain.ts says what that is. */
+export const keepsPlainTexts = ({ readings, marks = 0 }: Term): boolean =>
+  readings.every(([name]) => name === "userId") && (marks & ~(PLACEHOLDER | ROUNDED)) === 0;
+
 /** Gives a function that tells which of the term's marks a name has. */
 export function markerOf({ marks = 0 }: Term): (name: string) => number {
   const tests = TESTS.filter(([mark]) => marks & mark);

@@ -12,8 +12,8 @@ export type Clock = Pick<TimeZone, "instantOf">;
 export const CLOCK_ALONE = /^\s*\d\d?:\d\d/;
 
 /** Beyond these lie placeholders such as 0001-01-01 and 9999-12-31, not events. */
-const EARLIEST = Date.UTC(1901, 0, 1);
-const LATEST = Date.UTC(2100, 0, 1);
+export const EARLIEST = Date.UTC(1901, 0, 1);
+export const LATEST = Date.UTC(2100, 0, 1);
 const LONGEST_TIME = 100;
 
 const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d(?:\.\d+)?)?(Z|[+-][\d:]+)?)?$/;

@@ -42,12 +42,13 @@ export type Syntax = TextSyntax | { readonly kind: "Parquet" };
 export type Verdict = "keep" | "ignore" | "header" | { readonly reason: string };
 
 export interface Cutter {
+  /** Whether quotes around a span are no part of its text. */
+  readonly hasQuotes: boolean;
   open(job: Job): Promise<void>;
   /** Cuts the next round, and gives the number of its rows. It gives 0 when the part is done. */
   cut(): number;
-  /** For each row of the round: its line in the part, and what is wrong with it, if anything. */
+  /** For each row of the round, its line in the part. The scanner has each row's fault. */
   lines(): Uint32Array;
-  faults(): Uint32Array;
   spansOf(field: number): Address;
   /** The text that a span of this field stands for. Undefined for an object or a list. */
   textOf(field: number, span: string, bytes: () => Uint8Array): string | undefined;

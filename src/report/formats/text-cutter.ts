@@ -40,6 +40,10 @@ export class TextCutter implements Cutter {
     this.#dialect = dialectOf(syntax, this.#arena, fields, hasTime);
   }
 
+  get hasQuotes(): boolean {
+    return this.syntax.kind !== "web log" && this.syntax.kind !== "log format";
+  }
+
   async open({ part, carry, isLast = false }: Job): Promise<void> {
     const { rest = NOTHING } = carry;
     if ("start" in part) {
@@ -72,10 +76,6 @@ export class TextCutter implements Cutter {
     return this.#scanner.wordsAt(this.#scanner.exports.lines.value, ROUND);
   }
 
-  faults(): Uint32Array {
-    return this.#scanner.wordsAt(this.#scanner.exports.faults.value, ROUND);
-  }
-
   spansOf(field: number): Address {
     return this.#spans + 8 * ROUND * this.fields.indexOf(field);
   }
@@ -88,7 +88,11 @@ export class TextCutter implements Cutter {
     const { bytes, words, exports } = this.#scanner;
     const start = words[exports.starts.value / 4 + row];
     const end = bytes.indexOf(LINE_FEED, start);
-    const verdict = this.#dialect.review(toText(bytes.subarray(start, end)), this.faults()[row], timeText);
+    const verdict = this.#dialect.review(
+      toText(bytes.subarray(start, end)),
+      this.#scanner.faults[row],
+      timeText,
+    );
     if (verdict === "header") this.#beginAt(end + 1, this.lines()[row] + 1);
     return verdict;
   }
@@ -141,7 +145,7 @@ export async function sampleOf(
   const texts: string[] = [];
   await cutter.open({ part: { bytes: head }, carry: {}, isLast: true, nameCount: 0 });
   for (let count = cutter.cut(); count > 0; count = cutter.cut()) {
-    const [faults, spans] = [cutter.faults(), cutter.spansOf(field)];
+    const [faults, spans] = [scanner.faults, cutter.spansOf(field)];
     for (let row = 0; row < count; row++) {
       if (faults[row] === 0) texts.push(cutter.textOf(field, toText(scanner.spanAt(spans, row))) ?? "");
       else if (syntax.kind === "W3C" && cutter.review(row, "") === "header") break;

@@ -37,6 +37,7 @@ export interface Reading<T> {
   receive: Receiver<T>;
 }
 
+/** A block is good until the next is asked for. */
 export async function* blocksOf<T>(reading: Reading<T>): AsyncGenerator<{ block: Block; received: T }> {
   const { scanner, table, plan, threads, nameCount, receive } = reading;
   const parts = table.parts();
@@ -47,6 +48,7 @@ export async function* blocksOf<T>(reading: Reading<T>): AsyncGenerator<{ block:
   let [workTaken, workWaiting] = [0, 0];
   let carry: Carry = {};
   let hasMore = true;
+  const spares: ArrayBuffer[] = [];
 
   async function nextJob(): Promise<Job | undefined> {
     const { done, value: part } = await parts.next();
@@ -54,7 +56,7 @@ export async function* blocksOf<T>(reading: Reading<T>): AsyncGenerator<{ block:
     if (done) return undefined;
     workTaken += workIn(part);
     workWaiting += workIn(part);
-    return { part, carry: { order: carry.order }, nameCount: nameCount() };
+    return { part, carry: { order: carry.order }, nameCount: nameCount(), spare: spares.pop() };
   }
 
   async function feedOthers(): Promise<void> {
@@ -97,6 +99,7 @@ export async function* blocksOf<T>(reading: Reading<T>): AsyncGenerator<{ block:
         workWaiting -= workIn(part);
         ({ carry } = result.block);
         yield result;
+        spares.push(result.block.times.buffer as ArrayBuffer);
       } else if (hasMore && workWaiting < WORK_AHEAD * (others.length + 1)) {
         const job = await nextJob();
         if (job) turns.push({ job, done: Promise.resolve(), result: await readHere(job) });

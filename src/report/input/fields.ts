@@ -31,6 +31,10 @@ export class Fields {
     return field < 0 ? this.#constants[-1 - field] : this.cutter.spansOf(field);
   }
 
+  hasQuotes(field: number): boolean {
+    return field >= 0 && this.cutter.hasQuotes;
+  }
+
   timesOf(field: number, clock: Clock): Float64Array | undefined {
     return field < 0 ? undefined : this.cutter.timesOf?.(field, clock);
   }

@@ -1,7 +1,6 @@
 // Turns parts of one source into blocks of events. Every thread and every format goes this way, a round of rows at a time.
 
-import { grown } from "../../analytics/ingest/name-column.js";
-import { lookUp, NameReader } from "../columns/name-reader.js";
+import { NameReader } from "../columns/name-reader.js";
 import { TimeColumnReader, ValueReader } from "../columns/number-readers.js";
 import { CRAWLER, exclusionOf, NESTED, NO_HOSTS, NOT_UTF8 } from "../columns/terms.js";
 import { whyUnreadable } from "../columns/times.js";
@@ -14,6 +13,7 @@ import type { Dictionary } from "../scanner/dictionary.js";
 import { ROUND } from "../scanner/layout.js";
 import type { Scanner } from "../scanner/scanner.js";
 import type { SourceFile } from "../types.js";
+import { BlockBuilder } from "./block-builder.js";
 import { Fields } from "./fields.js";
 import type { Block, Job, Plan } from "./plan.js";
 
@@ -25,8 +25,18 @@ const BYTES_A_NAME = 128;
 
 const nested = (label: string): string => `its ${label} is an object or a list`;
 
+export function lookUp(into: Uint32Array, table: Uint32Array, keys: Uint32Array, count: number): void {
+  for (let row = 0; row < count; row++) into[row] = table[keys[row]];
+}
+
+function compactNumbers(column: Float64Array, kept: Uint32Array, count: number): void {
+  for (let row = 0; row < count; row++) column[row] = column[kept[row]];
+}
+
 /** What a part gives besides its rows. */
 class Account {
+  earliest = Infinity;
+  latest = -Infinity;
   skipped = 0;
   readonly firstSkipped: Block["firstSkipped"] = [];
   readonly marked = new Map<number, number>();
@@ -65,10 +75,7 @@ export class PartReader {
 
   // The block at hand.
   #account = new Account();
-  #size = 0;
-  /** The times and any values, and then the lines and each column's codes. */
-  #numbers: Float64Array[];
-  #words: Uint32Array[];
+  readonly #builder: BlockBuilder;
 
   static async open(scanner: Scanner, plan: Plan, file?: SourceFile): Promise<PartReader> {
     if (plan.checks.some(({ marks = 0 }) => marks & CRAWLER)) await loadCrawlers();
@@ -81,8 +88,7 @@ export class PartReader {
     private readonly cutter: Cutter,
   ) {
     this.#fields = new Fields(scanner, cutter, plan.constants);
-    this.#numbers = Array.from({ length: plan.value ? 2 : 1 }, () => new Float64Array(ROUND));
-    this.#words = Array.from({ length: 1 + plan.names.length }, () => new Uint32Array(ROUND));
+    this.#builder = new BlockBuilder(plan.value ? 2 : 1, 1 + plan.names.flatMap(({ terms }) => terms).length);
     this.#startAfresh();
   }
 
@@ -91,11 +97,11 @@ export class PartReader {
     const isOvergrown = ({ count, byteLength }: Dictionary): boolean =>
       count > 2 * job.nameCount + SPARE_TEXTS || byteLength > BYTES_A_NAME * job.nameCount + SPARE_BYTES;
     if (this.#dictionaries.some(isOvergrown)) {
-      for (const each of this.#dictionaries) each.free();
+      this.#forget();
       this.#startAfresh();
     }
     this.#account = new Account();
-    this.#size = 0;
+    this.#builder.begin(job.spare);
     this.#count = 0;
     try {
       await cutter.open(job);
@@ -111,12 +117,16 @@ export class PartReader {
   }
 
   free(): void {
-    for (const each of this.#dictionaries) each.free();
+    this.#forget();
     this.#fields.free();
   }
 
   get #dictionaries(): Dictionary[] {
     return [...this.#names.dictionaries, this.#times.texts, ...(this.#values ? [this.#values.texts] : [])];
+  }
+
+  #forget(): void {
+    for (const each of [...this.#names.dictionaries, this.#times, this.#values]) each?.free();
   }
 
   #startAfresh(): void {
@@ -136,26 +146,31 @@ export class PartReader {
     this.#settleTimes();
     this.#names.read(this.#count);
     this.#values?.read(this.#count);
-    this.#keep(this.#chooseRows());
+    this.#keepRows();
     return true;
   }
 
   /** Takes a second look at each row that has a fault or no time. A new header ends the round. */
   #settleTimes(): void {
-    const { times } = this.#times;
-    for (let row = 0, faults = this.cutter.faults(); row < this.#count; row++) {
-      if (faults[row] === 0 && !Number.isNaN(times[row])) continue;
+    const times = this.#times;
+    for (
+      let row = times.nextDoubt(0, this.#count);
+      row < this.#count;
+      row = times.nextDoubt(row + 1, this.#count)
+    ) {
       this.#row = row;
-      const text = this.#times.textAt(row);
+      const text = times.textAt(row);
       const verdict = this.cutter.review(row, text ?? "");
-      faults = this.cutter.faults();
-      if (verdict === "header") this.#count = row;
-      else if (verdict === "keep" && text !== undefined) times[row] = this.#times.readAlone(text);
-      else times[row] = Number.NaN;
-      if (verdict === "header" || !Number.isNaN(times[row])) continue;
+      if (verdict === "header") {
+        this.#count = row;
+        return;
+      }
+      const time = verdict === "keep" && text !== undefined ? times.reader.read(text) : Number.NaN;
+      times.numbers[row] = time;
+      if (!Number.isNaN(time)) continue;
       this.#reasons.set(
         row,
-        verdict === "ignore" ? "" : verdict !== "keep" ? verdict.reason : this.#whyNoTime(text),
+        verdict === "ignore" ? "" : verdict === "keep" ? this.#whyNoTime(text) : verdict.reason,
       );
     }
   }
@@ -165,26 +180,44 @@ export class PartReader {
     return text.includes("\uFFFD") ? `it ${ENCODING_HINT}` : whyUnreadable(text, this.plan.time.label);
   }
 
+  /** Appends the rows that are events to the block. */
+  #keepRows(): void {
+    const numbers = [this.#times.numbers, ...(this.#values ? [this.#values.numbers] : [])];
+    const words = [this.cutter.lines(), ...this.#names.codes];
+    const needsChoosing = this.#reasons.size > 0 || this.#names.hasMarks || this.#values?.hasUnread;
+    const count = needsChoosing ? this.#chooseRows(numbers[0], numbers[1]) : this.#count;
+    if (count < this.#count) {
+      for (const column of numbers) compactNumbers(column, this.#kept, count);
+      for (const column of words) lookUp(column, column, this.#kept, count);
+    }
+    this.#builder.append(numbers, words, count);
+    const [account, [earliest, latest]] = [this.#account, this.#times.boundsOf(count)];
+    [account.earliest, account.latest] = [
+      Math.min(account.earliest, earliest),
+      Math.max(account.latest, latest),
+    ];
+  }
+
   /** Lists the rows that are events in `#kept`, and gives their number. */
-  #chooseRows(): number {
-    const [{ times }, { marks }, values, kept] = [this.#times, this.#names, this.#values?.values, this.#kept];
+  #chooseRows(times: Float64Array, values: Float64Array | undefined): number {
+    const [{ marks }, kept] = [this.#names, this.#kept];
     let size = 0;
     for (let row = 0; row < this.#count; row++) {
       const isUsual =
         marks[row] === 0 && !Number.isNaN(times[row]) && (values === undefined || values[row] !== Infinity);
-      if (isUsual || this.#admits(row, marks[row])) kept[size++] = row;
+      if (isUsual || this.#admits(row, marks[row], values)) kept[size++] = row;
     }
     return size;
   }
 
   /** Accounts for a row that has marks, or lacks a time or a value. */
-  #admits(row: number, marks: number): boolean {
+  #admits(row: number, marks: number, values: Float64Array | undefined): boolean {
     const account = this.#account;
     this.#row = row;
     let reason = this.#reasons.size > 0 ? this.#reasons.get(row) : undefined;
     const exclusion = exclusionOf(marks);
     if (reason === undefined && marks & NO_HOSTS) reason = NO_LOG_LINE;
-    if (reason === undefined && !exclusion) reason = this.#whyUnfit(row, marks);
+    if (reason === undefined && !exclusion) reason = this.#whyUnfit(row, marks, values);
     if (reason === undefined) {
       if (marks !== 0) account.marked.set(marks, (account.marked.get(marks) ?? 0) + 1);
       return !exclusion;
@@ -195,54 +228,23 @@ export class PartReader {
   }
 
   /** Why a row's names or value cannot be read, if so. A value that is only no number becomes none. */
-  #whyUnfit(row: number, marks: number): string | undefined {
+  #whyUnfit(row: number, marks: number, values: Float64Array | undefined): string | undefined {
     if (marks & NESTED) return nested(this.#names.nestedIn(row)?.label ?? "name");
     if (marks & NOT_UTF8) return `it ${ENCODING_HINT}`;
     const reader = this.#values;
-    if (reader?.values[row] !== Infinity) return undefined;
+    if (!reader || values?.[row] !== Infinity) return undefined;
     const text = this.#fields.textAt(reader.term, row);
     if (text === undefined) return nested(this.plan.value?.label ?? "value");
-    reader.values[row] = reader.readAlone(text) ?? Number.NaN;
+    values[row] = reader.readAlone(text) ?? Number.NaN;
     this.#account.unreadValues ??= { count: 0, line: this.cutter.lines()[row], text };
     this.#account.unreadValues.count++;
     return undefined;
   }
 
-  /** Appends the kept rows to the block. */
-  #keep(count: number): void {
-    const [size, kept] = [this.#size, this.#kept];
-    if (size + count > this.#words[0].length) {
-      this.#numbers = this.#numbers.map((column) => grown(column, 2 * column.length));
-      this.#words = this.#words.map((column) => grown(column, 2 * column.length));
-    }
-    const isWhole = count === this.#count;
-    for (const [at, source] of [
-      this.#times.times,
-      ...(this.#values ? [this.#values.values] : []),
-    ].entries()) {
-      const target = this.#numbers[at];
-      if (isWhole) target.set(source.subarray(0, count), size);
-      else for (let row = 0; row < count; row++) target[size + row] = source[kept[row]];
-    }
-    for (const [at, source] of [this.cutter.lines(), ...this.#names.codes].entries()) {
-      if (isWhole) this.#words[at].set(source.subarray(0, count), size);
-      else lookUp(this.#words[at].subarray(size), source, kept, count);
-    }
-    this.#size += count;
-  }
-
-  /** All its columns are copies in one buffer, which can be handed to another thread. */
   #block(): Block {
-    const size = this.#size;
-    const wordsStart = 8 * size * this.#numbers.length;
-    const buffer = new ArrayBuffer(wordsStart + 4 * size * this.#words.length);
-    const [times, values] = this.#numbers.map((_, at) => new Float64Array(buffer, 8 * size * at, size));
-    const [lines, ...codes] = this.#words.map(
-      (_, at) => new Uint32Array(buffer, wordsStart + 4 * size * at, size),
-    );
-    times.set(this.#numbers[0].subarray(0, size));
-    values?.set(this.#numbers[1].subarray(0, size));
-    for (const [at, column] of [lines, ...codes].entries()) column.set(this.#words[at].subarray(0, size));
+    const { size, numbers, words } = this.#builder;
+    const [times, values] = numbers.map((column) => column.subarray(0, size));
+    const [lines, ...codes] = words.map((column) => column.subarray(0, size));
     return {
       ...this.#account,
       ...this.cutter.close(),

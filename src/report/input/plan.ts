@@ -1,8 +1,8 @@
 // What a thread is asked to read, and what it gives back. All of it is plain data, which can pass between threads.
 
-import type { Names } from "../../wasm/values/column.js";
 import type { Term } from "../columns/terms.js";
 import type { Syntax } from "../formats/cutter.js";
+import type { Strings } from "../scanner/dictionary.js";
 import type { DateOrder, DecimalMark, SourceSummary } from "../types.js";
 
 /** A column in use. `label` is what a message calls it. */
@@ -51,22 +51,27 @@ export interface Job {
   readonly isLast?: boolean;
   /** How many names the report has so far. A reader that remembers far more texts than that starts afresh. */
   readonly nameCount: number;
+  /** The buffer of a block that is done with, which the collector would leave to pile up. */
+  readonly spare?: ArrayBuffer;
 }
 
 /** The names that a reader has learnt since its last block. Their codes follow those of the names that it gave before. */
 export interface Vocabulary {
   /** Set if the reader has forgotten those before, so that codes start at 1 again. */
   readonly isFresh: boolean;
-  readonly lists: readonly Names[];
+  /** In the order of `Block.codes`. */
+  readonly lists: readonly Strings[];
 }
 
-/** A part's rows, with the reader's own codes. Lines count from 0 at the part's start. */
+/** A part's rows, with the reader's own codes, all in one buffer. Lines count from 0 at the part's start. */
 export interface Block extends Pick<SourceSummary, "skipped" | "firstSkipped" | "unreadValues"> {
   readonly size: number;
   readonly times: Float64Array;
+  readonly earliest: number;
+  readonly latest: number;
   readonly values?: Float64Array;
   readonly lines: Uint32Array;
-  /** In the order of `Plan.names`. */
+  /** For each term of each of `Plan.names` in turn. */
   readonly codes: readonly Uint32Array[];
   readonly vocabulary: Vocabulary;
   /** How many rows had each combination of marks, those that were left out included. */

@@ -2,19 +2,30 @@ import type { Names } from "../../wasm/values/column.js";
 import { ROUND } from "./layout.js";
 import { type Address, Arena, type Scanner } from "./scanner.js";
 
+/** Text n runs from `starts[n]` to `ends[n]`. */
+export interface Strings {
+  readonly bytes: Uint8Array;
+  readonly starts: Uint32Array;
+  readonly ends: Uint32Array;
+}
+
 /** Numbers distinct texts, in the scanner's memory. assembly/scan/dictionary.ts draws it. */
 export class Dictionary implements Names {
   offsets?: Uint32Array;
   readonly #scanner: Scanner;
   readonly #arena: Arena;
   readonly #address: Address;
-  readonly #codes: Address;
+  /** Room for a round of spans. */
+  readonly #scratch: Address;
+  /** Where `codes` is. */
+  readonly codesAddress: Address;
 
   constructor(scanner: Scanner) {
     this.#scanner = scanner;
     this.#arena = new Arena(scanner);
     this.#address = scanner.exports.newDictionary() >>> 0;
-    this.#codes = this.#arena.allocate(4 * ROUND);
+    this.codesAddress = this.#arena.allocate(4 * ROUND);
+    this.#scratch = this.#arena.allocate(8 * ROUND);
   }
 
   get count(): number {
@@ -35,28 +46,34 @@ export class Dictionary implements Names {
 
   /** The codes of the spans that were last encoded. */
   get codes(): Uint32Array {
-    return this.#scanner.wordsAt(this.#codes, ROUND);
+    return this.#scanner.wordsAt(this.codesAddress, ROUND);
   }
 
   /** Requires: there are at most `ROUND` spans. */
   encode(spans: Address, count: number): void {
-    this.#scanner.exports.encode(this.#address, spans, count, this.#codes);
+    this.#scanner.exports.encode(this.#address, spans, count, this.codesAddress);
   }
 
-  /** Gives this dictionary's code for each name of another, from its code 1 on. */
-  adopt({ count, ends, bytes }: Names): Uint32Array {
+  /** The codes from `first` on whose texts are not plain. Requires: there are at most `ROUND` from there on. */
+  unplainFrom(first: number, hasQuotes: boolean): Uint32Array {
+    const count = this.#scanner.exports.listUnplain(this.#address, first, hasQuotes, this.#scratch);
+    return this.#scanner.wordsAt(this.#scratch, count);
+  }
+
+  /** Gives the code of each of these texts. */
+  adopt({ bytes, starts, ends }: Strings): Uint32Array {
     const arena = new Arena(this.#scanner);
-    const [text, spans] = [arena.putBytes(bytes), arena.allocate(8 * ROUND)];
-    const codes = new Uint32Array(count - 1);
-    for (let first = 1; first < count; first += ROUND) {
-      const size = Math.min(ROUND, count - first);
-      const words = this.#scanner.wordsAt(spans, 2 * size);
+    const text = arena.putBytes(bytes);
+    const codes = new Uint32Array(starts.length);
+    for (let first = 0; first < codes.length; first += ROUND) {
+      const size = Math.min(ROUND, codes.length - first);
+      const words = this.#scanner.wordsAt(this.#scratch, 2 * size);
       for (let at = 0; at < size; at++) {
-        words[2 * at] = text + ends[first + at];
-        words[2 * at + 1] = text + ends[first + at + 1];
+        words[2 * at] = text + starts[first + at];
+        words[2 * at + 1] = text + ends[first + at];
       }
-      this.encode(spans, size);
-      codes.set(this.codes.subarray(0, size), first - 1);
+      this.encode(this.#scratch, size);
+      codes.set(this.codes.subarray(0, size), first);
     }
     arena.free();
     return codes;

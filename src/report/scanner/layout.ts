@@ -20,13 +20,15 @@ export const SKIPS_SPACES = 1;
 /** Each row is one line, and has every field. */
 export const IS_STRICT = 2;
 
-// How a time was read. Under the first two, the row's span is its date, and its number is the time of day.
+// How a time or an amount was read. Under the first two, the row's span is its date, and its number is the time of day.
 export const WALL_CLOCK = 0;
 export const UTC_CLOCK = 1;
 /** The span is the whole field, which the host must read. */
 export const UNUSUAL = 2;
-/** The number is the time itself. */
-export const EPOCH = 3;
+/** The number is the time or the amount itself. */
+export const AS_READ = 3;
+/** The size of a `Meaning` in assembly/scan/meanings.ts. */
+export const MEANING_BYTES = 48;
 
 // The variables of a log format whose values may hold the text that follows them.
 export const ANY_SHAPE = 0;

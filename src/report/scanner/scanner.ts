@@ -4,7 +4,7 @@ import { instantiateSync } from "@assemblyscript/loader";
 import base64 from "#scanner";
 import { guarded } from "../../wasm/guard.js";
 import { ReportError } from "../errors.js";
-import { PADDING } from "./layout.js";
+import { PADDING, ROUND } from "./layout.js";
 
 /** A place in the scanner's memory. Those from 2^31 up come out of wasm negative, so the host applies `>>> 0`. */
 export type Address = number;
@@ -23,16 +23,22 @@ interface Exports extends Record<string, unknown> {
   cutFormattedLog(opening: Address, methodSlot: number, pathSlot: number): number;
   readTimes(spans: Address, dates: Address, count: number): void;
   readAmounts(spans: Address, count: number, mark: number): void;
+  applyMeanings(meanings: Address, codes: Address, row: number, count: number, results: Address): number;
+  setWhole(meaning: Address, whole: number): void;
+  setDate(meaning: Address, midnight: number, changesAt: number, before: number, after: number): void;
+  nextDoubt(times: Address, row: number, count: number, earliest: number, end: number): number;
+  least(times: Address, count: number): number;
+  greatest(times: Address, count: number): number;
   newDictionary(): Address;
   freeDictionary(dictionary: Address): void;
   encode(dictionary: Address, spans: Address, count: number, codes: Address): void;
+  listUnplain(dictionary: Address, first: number, hasQuotes: boolean, codes: Address): number;
   cursor: Variable;
   line: Variable;
   lines: Variable;
   starts: Variable;
   faults: Variable;
   kinds: Variable;
-  numbers: Variable;
   unread: Variable;
   hashKey: Variable;
   KEY_BYTES: Variable;
@@ -66,6 +72,11 @@ export class Scanner {
   get words(): Uint32Array {
     if (this.#words.length === 0) this.#words = new Uint32Array(this.exports.memory.buffer);
     return this.#words;
+  }
+
+  /** What is wrong with each row of the round, or 0. */
+  get faults(): Uint32Array {
+    return this.wordsAt(this.exports.faults.value, ROUND);
   }
 
   wordsAt(address: Address, count: number): Uint32Array {

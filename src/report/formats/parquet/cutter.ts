@@ -15,8 +15,6 @@ import type { Page } from "./pages.js";
 import { Cursor, type Footer, footerOf } from "./table.js";
 import { textOfStored } from "./types.js";
 
-const NO_FAULTS = new Uint32Array(ROUND);
-
 /** One column in use. */
 class Column {
   cursor!: Cursor;
@@ -55,6 +53,7 @@ class Column {
 }
 
 export class ParquetCutter implements Cutter {
+  readonly hasQuotes = false;
   readonly #arena: Arena;
   readonly #columns: Map<number, Column>;
   readonly #lines = new Uint32Array(ROUND);
@@ -77,6 +76,7 @@ export class ParquetCutter implements Cutter {
 
   async open({ part }: Job): Promise<void> {
     if (!("group" in part)) return;
+    this.#arena.scanner.faults.fill(0);
     this.#footer ??= await footerOf(this.file);
     const { groups, leaves } = this.#footer;
     // A thread keeps its place in a row group from one part to the next.
@@ -101,10 +101,6 @@ export class ParquetCutter implements Cutter {
 
   lines(): Uint32Array {
     return this.#lines;
-  }
-
-  faults(): Uint32Array {
-    return NO_FAULTS;
   }
 
   spansOf(field: number): Address {

@@ -3,14 +3,8 @@ import type { SchemaElement } from "hyparquet";
 import { NameList } from "../../../analytics/ingest/name-column.js";
 import { encoder } from "../../../bytes.js";
 import { type Clock, fromEpoch, isPlausible } from "../../columns/times.js";
+import type { Strings } from "../../scanner/dictionary.js";
 import { isText, isTimeOfDay, millisecondsOf, type Stored, spellerOf, timeTypeOf } from "./types.js";
-
-/** String n runs from `starts[n]` to `ends[n]`. */
-export interface Strings {
-  bytes: Uint8Array;
-  starts: Uint32Array;
-  ends: Uint32Array;
-}
 
 function stringsOf(list: Uint8Array[]): Strings {
   const offsets = new Uint32Array(list.length + 1);

@@ -9,7 +9,8 @@ import { readPlain } from "hyparquet/src/plain.js";
 import { getMaxDefinitionLevel } from "hyparquet/src/schema.js";
 import { compressors } from "hyparquet-compressors";
 import { DAY } from "../../../analytics/days.js";
-import { Entries, type Strings } from "./entries.js";
+import type { Strings } from "../../scanner/dictionary.js";
+import { Entries } from "./entries.js";
 import { isText, type Stored } from "./types.js";
 
 type Reader = Parameters<typeof parquetHeader>[0];
