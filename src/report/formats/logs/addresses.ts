@@ -13,8 +13,8 @@ const COMMA = /,(?:\s|\+|%20|\\x20)*/;
 const FORWARDED_FOR = /\bfor=(?:\\?"|\\x22)?([^\s;,"\\]+)/i;
 const LONGEST_ADDRESS = 45;
 
-/** By an IPv4 address's first two numbers, which settle whether it is private. */
-const privateNetworks = new Map<string, boolean>();
+/** A public IPv4 address is told by its first number, unless that starts one of the private ranges. */
+const SURELY_PUBLIC = /^(?!(?:10|100|127|169|172|192)\.)[1-9]\d*\./;
 
 const isBareAddress = (text: string): boolean =>
   text.length <= LONGEST_ADDRESS &&
@@ -22,18 +22,9 @@ const isBareAddress = (text: string): boolean =>
     ? ipaddr.IPv6.isValid(text)
     : /^\d/.test(text) && ipaddr.IPv4.isValidFourPartDecimal(text));
 
-const inPrivateRange = (text: string): boolean =>
-  isBareAddress(text) ? PRIVATE_RANGES.includes(ipaddr.process(text).range()) : LOCAL_NAME.test(text);
-
-export function isPrivate(address: string): boolean {
-  const network = /^\d{1,3}\.\d{1,3}\.(?=\d+\.\d+$)/.exec(address)?.[0];
-  if (network === undefined) return inPrivateRange(address);
-  let known = privateNetworks.get(network);
-  if (known === undefined) {
-    known = inPrivateRange(`${network}0.1`);
-    privateNetworks.set(network, known);
-  }
-  return known;
+export function isPrivate(text: string): boolean {
+  if (SURELY_PUBLIC.test(text)) return false;
+  return isBareAddress(text) ? PRIVATE_RANGES.includes(ipaddr.process(text).range()) : LOCAL_NAME.test(text);
 }
 
 export const hasPort = (text: string): boolean => WITH_PORT.test(text.trim());
