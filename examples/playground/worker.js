@@ -1,6 +1,6 @@
 // Holds the engine: loads events into it, then answers the dashboard and the console.
 
-import { parseDay } from "../../src/analytics/days.js";
+import { parseDay } from "../../src/analytics/time/days.js";
 import { answer } from "../../src/dashboard/answers.js";
 import { loadSubject } from "../../src/dashboard/files/load.js";
 import { shop } from "../../src/dashboard/files/sample.js";

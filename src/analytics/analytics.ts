@@ -1,24 +1,24 @@
-import { HOURS, MINUTES } from "./buckets.js";
+import { HOURS, MINUTES } from "./time/buckets.js";
 import { checkFields, idOf, oneOf } from "./checks.js";
-import { PERIODS } from "./days.js";
+import { PERIODS } from "./time/days.js";
 import { deleteDays } from "./edits/delete-days.js";
 import { forget, identify } from "./edits/identity.js";
 import { merge } from "./edits/merge.js";
 import { type EventSource, Recorder } from "./ingest/recorder.js";
 import { SingleWriter } from "./ingest/write.js";
 import { spaceOf, spaces } from "./internals.js";
-import { Namespace } from "./namespace.js";
-import { segment, uniques } from "./questions/audiences.js";
-import { breakdown } from "./questions/breakdown.js";
-import { clockSeries } from "./questions/clock.js";
-import { type CohortQuery, cohorts } from "./questions/cohorts.js";
-import { type FunnelQuery, funnel } from "./questions/funnel.js";
-import { has, members } from "./questions/members.js";
-import { online } from "./questions/online.js";
-import { SELECTION_FIELDS } from "./questions/selecting.js";
-import { series } from "./questions/series.js";
-import { stats } from "./questions/stats.js";
-import { top } from "./questions/top.js";
+import { Namespace } from "./schema/namespace.js";
+import { segment, uniques } from "./query/audiences.js";
+import { breakdown } from "./query/breakdown.js";
+import { clockSeries } from "./query/clock.js";
+import { type CohortQuery, cohorts } from "./query/cohorts.js";
+import { type FunnelQuery, funnel } from "./query/funnel.js";
+import { has, members } from "./query/members.js";
+import { online } from "./query/online.js";
+import { SELECTION_FIELDS } from "./query/selecting.js";
+import { series } from "./query/series.js";
+import { stats } from "./query/stats.js";
+import { top } from "./query/top.js";
 import type {
   AnalyticsEvent,
   AnalyticsOptions,

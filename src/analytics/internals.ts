@@ -1,7 +1,7 @@
 // Lets this package reach an `Analytics`' namespace, which is no part of its public surface.
 
 import { shown } from "./checks.js";
-import type { Namespace } from "./namespace.js";
+import type { Namespace } from "./schema/namespace.js";
 
 export const spaces = new WeakMap<object, Namespace>();
 

@@ -5,7 +5,7 @@ import { basename, join, resolve } from "node:path";
 import type { Cluster, Redis } from "ioredis";
 import { Analytics } from "../analytics/analytics.js";
 import { shown } from "../analytics/checks.js";
-import { namespaceKey } from "../analytics/keys.js";
+import { namespaceKey } from "../analytics/schema/keys.js";
 import { engineOf } from "../client/internals.js";
 import type { Subject } from "../dashboard/subject.js";
 import { Tally } from "../index.js";

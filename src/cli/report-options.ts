@@ -1,9 +1,9 @@
 import { parseArgs } from "node:util";
 import { oneOf, wholeNumber } from "../analytics/checks.js";
-import { PERIODS } from "../analytics/days.js";
-import { choicesIn, Features, MAX_FACETS } from "../analytics/features.js";
-import { MAX_TOP } from "../analytics/questions/top.js";
-import { TimeZone } from "../analytics/time-zone.js";
+import { PERIODS } from "../analytics/time/days.js";
+import { choicesIn, Features, MAX_FACETS } from "../analytics/schema/features.js";
+import { MAX_TOP } from "../analytics/query/top.js";
+import { TimeZone } from "../analytics/time/time-zone.js";
 import { logFormatLayout } from "../report/formats/logs/log-format.js";
 import { encodingNamed } from "../report/input/sources.js";
 import { DEFAULT_NAMESPACE } from "../report/load.js";

@@ -1,6 +1,6 @@
 // `--redis`: the connection, and the guard against counting the same events twice.
 import type { Cluster, Redis } from "ioredis";
-import { namespaceKey } from "../analytics/keys.js";
+import { namespaceKey } from "../analytics/schema/keys.js";
 import { quoted, ReportError } from "../report/errors.js";
 import type { ReportOptions } from "../report/report.js";
 

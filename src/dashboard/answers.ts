@@ -1,11 +1,11 @@
 // Answers the page's questions from an `Analytics`. Nothing here writes.
 
-import { dayName, MINUTE, parseDay } from "../analytics/days.js";
+import { dayName, MINUTE, parseDay } from "../analytics/time/days.js";
 import { spaceOf } from "../analytics/internals.js";
-import { outlineOf } from "../analytics/outline.js";
-import { TimeZone } from "../analytics/time-zone.js";
+import { outlineOf } from "../analytics/query/outline.js";
+import { TimeZone } from "../analytics/time/time-zone.js";
 import type { Period } from "../analytics/types.js";
-import { activeUsers } from "./active-users.js";
+import { activeUsers } from "../analytics/query/active-users.js";
 import { rankEvents } from "./event-ranking.js";
 import {
   type Answers,

@@ -1,14 +1,14 @@
 // A breakdown by event name. Asking about each name in turn would cost as much again for every name there is.
 
 import type { Analytics } from "../analytics/analytics.js";
-import { eventsIn } from "../analytics/cells.js";
-import { spanOf } from "../analytics/days.js";
+import { eventsIn } from "../analytics/indexes/summaries/cells.js";
+import { spanOf } from "../analytics/time/days.js";
 import { spaceOf } from "../analytics/internals.js";
-import { counterField } from "../analytics/keys.js";
-import type { Namespace } from "../analytics/namespace.js";
-import { allFinished } from "../analytics/port.js";
-import { Filter, wholeCells } from "../analytics/questions/selecting.js";
-import { compareAsBytes } from "../analytics/questions/top.js";
+import { counterField } from "../analytics/schema/keys.js";
+import type { Namespace } from "../analytics/schema/namespace.js";
+import { allFinished } from "../analytics/store/port.js";
+import { Filter, wholeCells } from "../analytics/query/selecting.js";
+import { compareAsBytes } from "../analytics/query/top.js";
 import type { BreakdownRow, Counting, Selection } from "../analytics/types.js";
 
 const NAME_PREFIX = counterField(" ").trimEnd();

@@ -1,6 +1,6 @@
 // What the page may ask, and what comes back. A question is a query string, whether it goes to a worker or over HTTP.
 
-import type { Outline as SiteOutline } from "../analytics/outline.js";
+import type { Outline as SiteOutline } from "../analytics/query/outline.js";
 import type {
   BreakdownRow,
   Cohort,

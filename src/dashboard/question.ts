@@ -1,7 +1,7 @@
 // Reads a question from a query string, which may come from anyone.
 
 import { oneOf, shown, wholeNumber } from "../analytics/checks.js";
-import { spanOf } from "../analytics/days.js";
+import { spanOf } from "../analytics/time/days.js";
 import {
   GRAINS,
   type Grain,

@@ -1,6 +1,6 @@
 // Arithmetic on ranges of days, for the page and for whoever answers it.
 
-import { ALL_DAYS, dayName, parseDay, periodOf } from "../analytics/days.js";
+import { ALL_DAYS, dayName, parseDay, periodOf } from "../analytics/time/days.js";
 import type { Grain, Range } from "./protocol.js";
 
 export const addDays = (day: string, count: number): string =>

@@ -5,7 +5,7 @@ import { REMOTE_BATCH } from "../analytics/ingest/batch-limits.js";
 import { Labels } from "../analytics/ingest/event-columns.js";
 import { grown } from "../analytics/ingest/name-column.js";
 import { writeBatch } from "../analytics/ingest/write.js";
-import type { Namespace } from "../analytics/namespace.js";
+import type { Namespace } from "../analytics/schema/namespace.js";
 import { Roster } from "../analytics/people/roster.js";
 import { toText } from "../bytes.js";
 import { Eras } from "./eras.js";

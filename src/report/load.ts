@@ -1,7 +1,7 @@
 // Streams sources into a store.
 import { Analytics } from "../analytics/analytics.js";
-import { dayName } from "../analytics/days.js";
-import { Namespace } from "../analytics/namespace.js";
+import { dayName } from "../analytics/time/days.js";
+import { Namespace } from "../analytics/schema/namespace.js";
 import type { AnalyticsOptions } from "../analytics/types.js";
 import { Tally } from "../client/lite-tally.js";
 import type { Precedents } from "./columns/chooser.js";

@@ -1,7 +1,7 @@
 // Loads sources, then asks `Analytics` the report's questions.
 import type { Analytics } from "../analytics/analytics.js";
-import { compareCountings } from "../analytics/comparison.js";
-import { DAY, dayName, firstDayOf, MINUTE, periodOf } from "../analytics/days.js";
+import { compareCountings } from "../analytics/query/comparison.js";
+import { DAY, dayName, firstDayOf, MINUTE, periodOf } from "../analytics/time/days.js";
 import type { Period } from "../analytics/types.js";
 import { type LoadOptions, loadSources } from "./load.js";
 import type { Breakdown, Report, Source, ValueSummary } from "./types.js";

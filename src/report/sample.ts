@@ -1,5 +1,5 @@
 // A generated shop's month, the same on every run.
-import { DAY } from "../analytics/days.js";
+import { DAY } from "../analytics/time/days.js";
 import { generatedSource } from "./input/sources.js";
 import type { Source } from "./types.js";
 

@@ -1,4 +1,4 @@
-import type { Comparison } from "../analytics/comparison.js";
+import type { Comparison } from "../analytics/query/comparison.js";
 import type { BreakdownRow, Cohort, ItemCount, Period } from "../analytics/types.js";
 import type { Tool } from "./columns/known-names.js";
 import type { Term } from "./columns/terms.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { shardOf } from "../../src/analytics/keys.js";
+import { shardOf } from "../../src/analytics/schema/keys.js";
 
 test("a name's shard, which is stored, is FNV-1a of its UTF-8", () => {
   const fnv = (name) =>

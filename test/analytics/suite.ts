@@ -1,8 +1,8 @@
 // The tests that every store must pass.
 import { describe, expect, test } from "vitest";
-import { compareCountings } from "../../src/analytics/comparison.js";
+import { compareCountings } from "../../src/analytics/query/comparison.js";
 import { Analytics } from "../../src/analytics/index.js";
-import { Namespace } from "../../src/analytics/namespace.js";
+import { Namespace } from "../../src/analytics/schema/namespace.js";
 import { editTests } from "./edits.js";
 import { AWKWARD, DAY, generatedEvents, generatedQuestions, MINUTE, NOW } from "./generated.js";
 import { layoutTests } from "./layout.js";

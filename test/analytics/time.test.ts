@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ALL_DAYS, DAY, dayName, parseDay } from "../../src/analytics/days.js";
-import { parseIsoTime } from "../../src/analytics/iso-time.js";
-import { TimeZone } from "../../src/analytics/time-zone.js";
+import { ALL_DAYS, DAY, dayName, parseDay } from "../../src/analytics/time/days.js";
+import { parseIsoTime } from "../../src/analytics/time/iso-time.js";
+import { TimeZone } from "../../src/analytics/time/time-zone.js";
 
 const paris = new TimeZone("Europe/Paris");
 

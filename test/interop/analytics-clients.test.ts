@@ -9,7 +9,7 @@ import * as redis from "redis";
 import * as redis4 from "redis-4";
 import * as redis5 from "redis-5";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { clientPort } from "../../src/analytics/clients/index.js";
+import { clientPort } from "../../src/analytics/store/clients/index.js";
 import { Analytics } from "../../src/analytics/index.js";
 import { Tally } from "../../src/index.js";
 import { keySlot } from "../../src/key-slot.js";

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { clientPort } from "../../src/analytics/clients/index.js";
+import { clientPort } from "../../src/analytics/store/clients/index.js";
 import { Analytics } from "../../src/analytics/index.js";
 import { generatedEvents, NOW } from "../analytics/generated.js";
 import { Model } from "../analytics/model.js";

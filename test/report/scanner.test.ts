@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
-import { TimeZone } from "../../src/analytics/time-zone.js";
+import { TimeZone } from "../../src/analytics/time/time-zone.js";
 import { amountIn } from "../../src/report/columns/amounts.js";
 import { cleanName } from "../../src/report/columns/names.js";
 import { termOf } from "../../src/report/columns/terms.js";

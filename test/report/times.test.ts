@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { TimeZone } from "../../src/analytics/time-zone.js";
+import { TimeZone } from "../../src/analytics/time/time-zone.js";
 import { TimeReader } from "../../src/report/columns/times.js";
 
 const read = (text, zone = "UTC", order = undefined) => new TimeReader(new TimeZone(zone), order).read(text);

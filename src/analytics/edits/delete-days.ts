@@ -1,12 +1,12 @@
 // Removes days whole. Whatever lists a key goes no sooner than that key, so a second run finds what a first has left.
 
-import { type Bucket, dayBucket } from "../buckets.js";
-import { DAY, spanOf } from "../days.js";
-import { WHOLE } from "../features.js";
-import { eventsNamedBy, type ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
+import { type Bucket, dayBucket } from "../time/buckets.js";
+import { DAY, spanOf } from "../time/days.js";
+import { WHOLE } from "../schema/features.js";
+import { eventsNamedBy, type ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
 import { cellsIn, eventsOn, hoursAndMinutesOf } from "../people/places.js";
-import { allFinished, type Command } from "../port.js";
+import { allFinished, type Command } from "../store/port.js";
 import type { DayRange } from "../types.js";
 
 const keysOfCells = (shard: ShardKeys, bucket: Bucket, names: string[]): string[] =>

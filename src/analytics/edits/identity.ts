@@ -1,9 +1,9 @@
 // Edits of who a user is.
 
-import type { Namespace } from "../namespace.js";
+import type { Namespace } from "../schema/namespace.js";
 import { childrenOf, parentOf, readPath, setListed } from "../people/aliases.js";
 import { vacate } from "../people/moving.js";
-import { lineOf } from "../settings.js";
+import { lineOf } from "../schema/settings.js";
 
 /** Tells whether the id had no parent, and so took this one. */
 async function adopt(space: Namespace, parent: string, child: string): Promise<boolean> {

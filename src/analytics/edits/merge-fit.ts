@@ -1,5 +1,5 @@
 import { shown } from "../checks.js";
-import type { Namespace } from "../namespace.js";
+import type { Namespace } from "../schema/namespace.js";
 
 function misfitOf(target: Namespace, source: Namespace): string | undefined {
   const [ours, theirs] = [target.features, source.features];

@@ -5,13 +5,13 @@
 // deleted, and is deleted last.
 
 import { Tally } from "../../client/lite-tally.js";
-import { EmbeddedKeys, EmbeddedWrite } from "../embedded-keys.js";
-import type { KeyWriter } from "../key-writer.js";
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
+import { EmbeddedKeys, EmbeddedWrite } from "../store/embedded/embedded-keys.js";
+import type { KeyWriter } from "../store/key-writer.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
 import { Roster } from "../people/roster.js";
 import { Transaction } from "../people/transaction.js";
-import { allFinished, scoredMembers } from "../port.js";
+import { allFinished, scoredMembers } from "../store/port.js";
 
 const DONE = "done";
 /** How many of a sorted set's highest members help to tell two sources apart. */

@@ -1,17 +1,17 @@
 // The part of a merge that names users. Two dictionaries number them differently, so they travel as ids. Adding one
 // twice changes no answer.
 
-import type { Bucket } from "../buckets.js";
-import { PRESENCE_HORIZON } from "../days.js";
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
+import type { Bucket } from "../time/buckets.js";
+import { PRESENCE_HORIZON } from "../time/days.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
 import { commit } from "../people/moving.js";
 import { keysAt, type Place } from "../people/places.js";
 import { Roster } from "../people/roster.js";
 import { Transaction } from "../people/transaction.js";
 import { UserBits } from "../people/user-bits.js";
-import { allFinished, groupBy, pagesOf } from "../port.js";
-import { originOf, wordsOf } from "../records.js";
+import { allFinished, groupBy, pagesOf } from "../store/port.js";
+import { originOf, wordsOf } from "../indexes/records.js";
 
 const USERS_A_TRANSACTION = 10_000;
 

@@ -2,17 +2,17 @@
 // merge that was cut short has added can be found by the other edits.
 
 import { normalized } from "../../numbers/int64.js";
-import { admit, admittedKey } from "../admission.js";
-import { type Bucket, dayBucket } from "../buckets.js";
-import { Cell, cellName, hasOwnUsers, isLacking, readCells, spellOthers } from "../cells.js";
-import { type Facet, WHOLE } from "../features.js";
-import { indexBucket, type KeyWriter } from "../key-writer.js";
-import { escaped, type ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
+import { admit, admittedKey } from "../indexes/summaries/admission.js";
+import { type Bucket, dayBucket } from "../time/buckets.js";
+import { Cell, cellName, hasOwnUsers, isLacking, readCells, spellOthers } from "../indexes/summaries/cells.js";
+import { type Facet, WHOLE } from "../schema/features.js";
+import { indexBucket, type KeyWriter } from "../store/key-writer.js";
+import { escaped, type ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
 import { cellsIn, eventsOn, hoursAndMinutesOf } from "../people/places.js";
 import { sweep } from "../people/sweep.js";
-import { allFinished, groupBy, pagesOf } from "../port.js";
-import { areWhole } from "../questions/selecting.js";
+import { allFinished, groupBy, pagesOf } from "../store/port.js";
+import { areWhole } from "../query/selecting.js";
 import { identify } from "./identity.js";
 import { checkFit } from "./merge-fit.js";
 import { Ledger, sorted } from "./merge-ledger.js";

@@ -6,9 +6,9 @@
 //   rows     [0 2][3] [1]                  each day's rows lie together, and within them each event's
 
 import type { Rows } from "../../wasm/values/column.js";
-import { Features } from "../features.js";
-import { groupBy } from "../port.js";
-import type { TimeZone } from "../time-zone.js";
+import { Features } from "../schema/features.js";
+import { groupBy } from "../store/port.js";
+import type { TimeZone } from "../time/time-zone.js";
 import type { AnalyticsEvent } from "../types.js";
 import { EventColumns } from "./event-columns.js";
 import { grown, NO_ROWS } from "./name-column.js";

@@ -2,10 +2,10 @@
 
 import { tagOf } from "../../bytes.js";
 import { checkFields, nameOf, shown } from "../checks.js";
-import { ALL_DAYS, DAY } from "../days.js";
-import type { Features } from "../features.js";
-import { parseIsoTime } from "../iso-time.js";
-import type { Namespace } from "../namespace.js";
+import { ALL_DAYS, DAY } from "../time/days.js";
+import type { Features } from "../schema/features.js";
+import { parseIsoTime } from "../time/iso-time.js";
+import type { Namespace } from "../schema/namespace.js";
 import type { AnalyticsEvent } from "../types.js";
 import type { Batch } from "./batch.js";
 import { putDetails } from "./details.js";

@@ -1,12 +1,12 @@
 // What a batch does to which keys. Each kind of store has a ShardWriter that carries it out.
 
-import { PRESENCE_HORIZON } from "../days.js";
-import { counterField, coverageField, type DayKeys, ITEMS_BY_EVENT } from "../keys.js";
-import type { Namespace } from "../namespace.js";
+import { PRESENCE_HORIZON } from "../time/days.js";
+import { counterField, coverageField, type DayKeys, ITEMS_BY_EVENT } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
 import type { Batch, Day, Group } from "./batch.js";
-import type { CellLayout } from "./cell-layout.js";
+import type { CellLayout } from "../indexes/summaries/cell-layout.js";
 import type { ShardRows } from "./name-column.js";
-import type { Writers } from "./shard-writer.js";
+import type { Writers } from "../store/shard-writer.js";
 
 export const RANKED_FIELD = coverageField(ITEMS_BY_EVENT);
 

@@ -1,8 +1,8 @@
 // An array of more than one batch shows what is coming, which lets an embedded engine do less work.
 
 import { growAhead } from "../../wasm/growth.js";
-import type { Embedded } from "../embedded.js";
-import type { TimeZone } from "../time-zone.js";
+import type { Embedded } from "../store/embedded/embedded.js";
+import type { TimeZone } from "../time/time-zone.js";
 import type { AnalyticsEvent } from "../types.js";
 import { EMBEDDED_BATCH } from "./batch-limits.js";
 import { isUsualTime } from "./events.js";

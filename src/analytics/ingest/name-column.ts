@@ -3,8 +3,8 @@
 import { encoder, MAX_UTF8_BYTES_A_UNIT, toText } from "../../bytes.js";
 import { SHORT_TEXT } from "../../wasm/layout.js";
 import type { CodedNames, Names, Rows } from "../../wasm/values/column.js";
-import { shardOf } from "../keys.js";
-import { groupBy } from "../port.js";
+import { shardOf } from "../schema/keys.js";
+import { groupBy } from "../store/port.js";
 
 const MOST_PENDING = 256;
 const LONGEST_PENDING = 2 ** 16;

@@ -11,12 +11,12 @@ import type { Frame } from "../../kernel/frame.js";
 import { KeyList } from "../../kernel/key-list.js";
 import { integerOf } from "../../wasm/records.js";
 import { packedNames, SingleKeys } from "../../wasm/values/single.js";
-import { PRESENCE_HORIZON } from "../days.js";
-import type { Embedded } from "../embedded.js";
-import { counterField, type DayKeys, type ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
+import { PRESENCE_HORIZON } from "../time/days.js";
+import type { Embedded } from "../store/embedded/embedded.js";
+import { counterField, type DayKeys, type ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
 import type { AnalyticsEvent } from "../types.js";
-import { badDictionary } from "./embedded-writer.js";
+import { badDictionary } from "../store/embedded/embedded-writer.js";
 import { Row } from "./events.js";
 import { RANKED_FIELD } from "./layout.js";
 

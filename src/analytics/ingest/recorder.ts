@@ -1,5 +1,5 @@
-import type { Embedded } from "../embedded.js";
-import type { Namespace } from "../namespace.js";
+import type { Embedded } from "../store/embedded/embedded.js";
+import type { Namespace } from "../schema/namespace.js";
 import { Roster } from "../people/roster.js";
 import type { AnalyticsEvent } from "../types.js";
 import { Batch } from "./batch.js";

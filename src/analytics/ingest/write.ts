@@ -1,14 +1,14 @@
-import type { Embedded } from "../embedded.js";
-import type { DayChanges } from "../key-writer.js";
-import type { Namespace } from "../namespace.js";
+import type { Embedded } from "../store/embedded/embedded.js";
+import type { DayChanges } from "../store/key-writer.js";
+import type { Namespace } from "../schema/namespace.js";
 import { Roster } from "../people/roster.js";
 import { sweep } from "../people/sweep.js";
 import type { AnalyticsEvent } from "../types.js";
 import { Batch } from "./batch.js";
-import { EmbeddedBatch } from "./embedded-writer.js";
+import { EmbeddedBatch } from "../store/embedded/embedded-writer.js";
 import { addToBatch, readRow, withIndex } from "./events.js";
 import { QuickWriter } from "./quick-writer.js";
-import { meetUsers, writeRemote } from "./remote-writer.js";
+import { meetUsers, writeRemote } from "../store/server/server-writer.js";
 
 const LONGEST_KEPT_ROW = 2 ** 16;
 

@@ -6,8 +6,8 @@
 // A pair is listed before the alias is set, so the list may say too much, and never too little. A tree is flat except
 // while an `identify` is under way. Two that race can close a ring, whose root is then its smallest id.
 
-import type { Namespace } from "../namespace.js";
-import type { Command } from "../port.js";
+import type { Namespace } from "../schema/namespace.js";
+import type { Command } from "../store/port.js";
 
 export interface Path {
   person: string;

@@ -1,8 +1,8 @@
 // Numbers on their way out of the dictionary. One moves to the hash `leaving` before its traces are touched, so
 // writers stop using it, and an edit that is run again after a crash still finds it.
 
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
 
 /** An idle id leaves only if it proves to have no traces. */
 export type Reason = "idle" | "edited";

@@ -4,10 +4,10 @@
 // A writer may commit under an id or number just after an edit has moved on from it. It then sees a new edition in
 // its own transaction, and moves what it wrote. So edits never wait for writers, nor writers for edits.
 
-import { PRESENCE_HORIZON } from "../days.js";
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
-import type { Command } from "../port.js";
+import { PRESENCE_HORIZON } from "../time/days.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
+import type { Command } from "../store/port.js";
 import { parentOf } from "./aliases.js";
 import { release, retireAllOf } from "./leaving.js";
 import { Roster } from "./roster.js";

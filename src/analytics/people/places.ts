@@ -1,11 +1,11 @@
 // The keys of a day that hold users, as edits walk them.
 
-import { type Bucket, grainsOf } from "../buckets.js";
-import { type Cell, readCells } from "../cells.js";
-import { WHOLE } from "../features.js";
-import { eventsNamedBy, type ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
-import { allFinished } from "../port.js";
+import { type Bucket, grainsOf } from "../time/buckets.js";
+import { type Cell, readCells } from "../indexes/summaries/cells.js";
+import { WHOLE } from "../schema/features.js";
+import { eventsNamedBy, type ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
+import { allFinished } from "../store/port.js";
 
 /** A cell, or a day's users who did one event, or with no name, any. It names the same users in every shard. */
 export type Place = Cell | { bucket: Bucket; event: string; facet?: undefined };

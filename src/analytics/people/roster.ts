@@ -3,10 +3,10 @@
 // An edit that changes either also raises the shard's `edition`, in the same transaction. What was looked up is good
 // for as long as the edition stays, so a writer reads it with its lookups, and again with its writes.
 
-import type { Features } from "../features.js";
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
-import { allFinished, type Command, groupBy } from "../port.js";
+import type { Features } from "../schema/features.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
+import { allFinished, type Command, groupBy } from "../store/port.js";
 import { pathOf } from "./aliases.js";
 
 /** Past this many remembered ids, a roster starts afresh. */

@@ -3,8 +3,8 @@
 // A writer may use a number between the look at the days and its retirement. So the days are looked at again
 // afterwards, and such an id gets a new number. Numbers are never given out twice.
 
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
 import { leavers, release, retire } from "./leaving.js";
 import { moveTraces } from "./moving.js";
 import { notInSets, UserBits } from "./user-bits.js";

@@ -1,12 +1,12 @@
 // Where one user is in a day's keys, and the commands that take them out.
 
-import { type Bucket, dayBucket } from "../buckets.js";
-import { type Cell, hasOwnUsers } from "../cells.js";
-import { WHOLE } from "../features.js";
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
-import { allFinished, type Command, pagesOf } from "../port.js";
-import { originOf, ROLL_RECORD, SEQUENCE_RECORD, wordsOf } from "../records.js";
+import { type Bucket, dayBucket } from "../time/buckets.js";
+import { type Cell, hasOwnUsers } from "../indexes/summaries/cells.js";
+import { WHOLE } from "../schema/features.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
+import { allFinished, type Command, pagesOf } from "../store/port.js";
+import { originOf, ROLL_RECORD, SEQUENCE_RECORD, wordsOf } from "../indexes/records.js";
 import { cellsIn, eventsOn, hoursAndMinutesOf, keysAt, type Place } from "./places.js";
 
 const ROLLS_A_READ = 100;

@@ -1,12 +1,12 @@
 // One transaction of writes to one shard, as commands. Those that name users wait for the users' numbers.
 
 import type { Int64 } from "../../numbers/int64.js";
-import type { Bucket } from "../buckets.js";
-import { indexBucket, type KeyWriter } from "../key-writer.js";
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
-import { type Command, pagesOf } from "../port.js";
-import { bytesOfWords, originOf, suitsRoll } from "../records.js";
+import type { Bucket } from "../time/buckets.js";
+import { indexBucket, type KeyWriter } from "../store/key-writer.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
+import { type Command, pagesOf } from "../store/port.js";
+import { bytesOfWords, originOf, suitsRoll } from "../indexes/records.js";
 import { keysAt, type Place } from "./places.js";
 import { editionIn, type Roster } from "./roster.js";
 

@@ -1,9 +1,9 @@
 // A group of one shard's users as a bitmap on the JS heap, for work that goes on between commands.
 
-import type { ShardKeys } from "../keys.js";
-import type { Namespace } from "../namespace.js";
-import { pagesOf } from "../port.js";
-import { wordsOf } from "../records.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
+import { pagesOf } from "../store/port.js";
+import { wordsOf } from "../indexes/records.js";
 
 const KEYS_A_READ = 8;
 

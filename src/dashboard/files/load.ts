@@ -1,6 +1,6 @@
 // Makes event files the subject of a dashboard.
 
-import { MAX_FACETS } from "../../analytics/features.js";
+import { MAX_FACETS } from "../../analytics/schema/features.js";
 import { lastPart, withoutFolders } from "../../report/input/folders.js";
 import { type Loaded, type LoadOptions, loadSources } from "../../report/load.js";
 import { counted, describeSkips, describeStrays } from "../../report/render/figures.js";

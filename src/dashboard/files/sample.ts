@@ -1,6 +1,6 @@
 // A generated shop's ten weeks, the same on every run, with something for every panel.
 
-import { DAY, MINUTE } from "../../analytics/days.js";
+import { DAY, MINUTE } from "../../analytics/time/days.js";
 import { generatedSource } from "../../report/input/sources.js";
 import type { ReadOptions, Source } from "../../report/types.js";
 

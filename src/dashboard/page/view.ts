@@ -1,6 +1,6 @@
 // What the reader is looking at. All of it is in the URL's query, so that Back and links work.
 
-import { parseDay } from "../../analytics/days.js";
+import { parseDay } from "../../analytics/time/days.js";
 import { GRAINS, type Grain, MAX_POINTS, type Outline, type Range, WHERE } from "../protocol.js";
 import { addDays, daysUpTo, lengthOf, periodsIn } from "../ranges.js";
 

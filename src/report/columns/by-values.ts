@@ -1,6 +1,6 @@
 // Settles between the columns that claim a role, by their first values.
-import { DAY } from "../../analytics/days.js";
-import { TimeZone } from "../../analytics/time-zone.js";
+import { DAY } from "../../analytics/time/days.js";
+import { TimeZone } from "../../analytics/time/time-zone.js";
 import { DATE_ORDERS, type Sampler } from "../types.js";
 import type { Claim } from "./claims.js";
 import { isPlaceholder } from "./names.js";

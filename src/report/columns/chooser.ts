@@ -1,5 +1,5 @@
 // Which column plays which role.
-import { MINUTE } from "../../analytics/days.js";
+import { MINUTE } from "../../analytics/time/days.js";
 import { ENCODING_HINT, NoEvents, quoted, ReportError } from "../errors.js";
 import type { Output, Plan } from "../input/plan.js";
 import type { ColumnNames, Layout, ReadOptions, Role, Sampler } from "../types.js";

@@ -1,8 +1,8 @@
 // From a round's fields to its times and values. The scanner reads the usual forms. What it leaves, dates among it, is
 // given codes. Each distinct text is read here once, and its meaning is kept where the scanner can apply it.
 
-import { DAY } from "../../analytics/days.js";
-import { TimeZone } from "../../analytics/time-zone.js";
+import { DAY } from "../../analytics/time/days.js";
+import { TimeZone } from "../../analytics/time/time-zone.js";
 import { ReportError } from "../errors.js";
 import type { Fields } from "../input/fields.js";
 import type { Plan } from "../input/plan.js";

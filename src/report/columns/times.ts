@@ -1,7 +1,7 @@
 // Times in every spelling. The scanner reads the usual ones itself, and must agree with `TimeReader.read` on them.
-import { DAY, dayNumber } from "../../analytics/days.js";
-import { parseIsoTime, parseOffset, timeOfDay } from "../../analytics/iso-time.js";
-import type { TimeZone } from "../../analytics/time-zone.js";
+import { DAY, dayNumber } from "../../analytics/time/days.js";
+import { parseIsoTime, parseOffset, timeOfDay } from "../../analytics/time/iso-time.js";
+import type { TimeZone } from "../../analytics/time/time-zone.js";
 import { quoted } from "../errors.js";
 import type { DateOrder } from "../types.js";
 import { DateReader } from "./dates.js";

@@ -1,6 +1,6 @@
 // Finds a table's separator and its header, which may lie below a title or an export's details.
 import Papa from "papaparse";
-import { TimeZone } from "../../analytics/time-zone.js";
+import { TimeZone } from "../../analytics/time/time-zone.js";
 import { rolesFilled } from "../columns/claims.js";
 import { TimeReader } from "../columns/times.js";
 import { type ColumnNames, DATE_ORDERS, type TextLayout } from "../types.js";

@@ -9,7 +9,7 @@ import {
   type MeasureText,
 } from "chartist";
 import { renderToString, toScene } from "chartist/server";
-import { DAY, parseDay } from "../../analytics/days.js";
+import { DAY, parseDay } from "../../analytics/time/days.js";
 import type { DayRow, HourRow } from "../types.js";
 import { counted, whole } from "./figures.js";
 

@@ -1,7 +1,7 @@
 // The words and numbers that the terminal and the page share.
 
-import { dayName, parseDay, periodOf } from "../../analytics/days.js";
-import { TimeZone } from "../../analytics/time-zone.js";
+import { dayName, parseDay, periodOf } from "../../analytics/time/days.js";
+import { TimeZone } from "../../analytics/time/time-zone.js";
 import type { Cohort } from "../../analytics/types.js";
 import { placeIn } from "../errors.js";
 import { ONLINE_MINUTES, type Report, type SourceSummary } from "../types.js";

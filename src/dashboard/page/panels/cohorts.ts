@@ -1,4 +1,4 @@
-import { PERIODS } from "../../../analytics/days.js";
+import { PERIODS } from "../../../analytics/time/days.js";
 import type { Period } from "../../../analytics/types.js";
 import { MAX_COHORTS, type Outline } from "../../protocol.js";
 import { addDays, lengthOf, periodsIn } from "../../ranges.js";

@@ -1,4 +1,4 @@
-import { DAY } from "../../../analytics/days.js";
+import { DAY } from "../../../analytics/time/days.js";
 import { MAX_STEPS } from "../../protocol.js";
 import { type Choice, picker } from "../dom.js";
 import { figure, percent } from "../format.js";

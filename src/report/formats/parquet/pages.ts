@@ -8,7 +8,7 @@ import { readRleBitPackedHybrid } from "hyparquet/src/encoding.js";
 import { readPlain } from "hyparquet/src/plain.js";
 import { getMaxDefinitionLevel } from "hyparquet/src/schema.js";
 import { compressors } from "hyparquet-compressors";
-import { DAY } from "../../../analytics/days.js";
+import { DAY } from "../../../analytics/time/days.js";
 import type { Strings } from "../../scanner/dictionary.js";
 import { Entries } from "./entries.js";
 import { isText, type Stored } from "./types.js";

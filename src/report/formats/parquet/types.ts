@@ -1,7 +1,7 @@
 // What a Parquet column's stored values mean: as text, the way a CSV export spells them, and as times.
 import type { SchemaElement } from "hyparquet";
 import { DEFAULT_PARSERS, parseFloat16 } from "hyparquet/src/convert.js";
-import { DAY } from "../../../analytics/days.js";
+import { DAY } from "../../../analytics/time/days.js";
 import { hex } from "../../input/binary.js";
 
 export type Stored = number | bigint | boolean | Uint8Array;

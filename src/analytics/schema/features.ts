@@ -1,0 +1,143 @@
+// The options that make a namespace record more than plain counts. Each can be turned on later, and never off.
+
+import { flag, listOf, shown, wholeNumber } from "../checks.js";
+import { escaped } from "./keys.js";
+import type { AnalyticsOptions } from "../types.js";
+
+export const MAX_FACETS = 32;
+const MAX_DIMENSIONS_TOGETHER = 4;
+const LONGEST_DIMENSION = 100;
+const MAX_KEEP = { keepHours: 876_000, keepMinutes: 10_080 };
+const SWITCHES = ["values", "sequences", "strict"] as const;
+
+export const FEATURE_OPTIONS = ["dimensions", ...Object.keys(MAX_KEEP), ...SWITCHES];
+
+/** One option that is on. Each entry of `dimensions` is a choice of its own, and so is "aliases", for `identify`. */
+export type Choice = [option: string, value: boolean | number | string[]];
+
+/** Dimensions whose values are counted together. */
+export class Facet {
+  /** As keys spell it. */
+  readonly name: string;
+  /** How many different values a day gives a count of their own. */
+  readonly cap: number;
+
+  /** Requires: the dimensions are sorted. */
+  constructor(readonly dimensions: readonly string[]) {
+    this.name = dimensions.map(escaped).join(":");
+    this.cap = dimensions.length === 1 ? 1000 : 10_000;
+  }
+
+  get choice(): string {
+    return `dimensions:${this.name}`;
+  }
+
+  /** As an entry of `dimensions`. */
+  get declaration(): string {
+    const names = this.dimensions.map((name) => JSON.stringify(name)).join(", ");
+    return this.dimensions.length === 1 ? names : `[${names}]`;
+  }
+}
+
+/** The facet with no dimension, which tells events apart only by name. */
+export const WHOLE = new Facet([]);
+
+export const nameOfChoice = ([option, value]: Choice): string =>
+  Array.isArray(value) ? new Facet(value).choice : option;
+
+function dimensionsIn(entry: unknown): string[] {
+  const names: unknown[] = Array.isArray(entry) ? entry : [entry];
+  const isName = (name: unknown): name is string =>
+    typeof name === "string" && name !== "" && name.length <= LONGEST_DIMENSION;
+  if (names.every(isName) && names.length >= 1 && names.length <= MAX_DIMENSIONS_TOGETHER)
+    return [...new Set(names)].sort();
+  throw new TypeError(
+    `Each of dimensions must be a name of 1 to ${LONGEST_DIMENSION} characters, ` +
+      `or a list of 1 to ${MAX_DIMENSIONS_TOGETHER} names, not ${shown(entry)}`,
+  );
+}
+
+/** What the options say, switches that are set to false included. */
+export function choicesIn(options: AnalyticsOptions): Choice[] {
+  const { dimensions = [] } = options;
+  const choices = listOf(dimensions, "dimensions").map(
+    (entry): Choice => ["dimensions", dimensionsIn(entry)],
+  );
+  for (const option of ["keepHours", "keepMinutes"] as const) {
+    if (options[option] !== undefined)
+      choices.push([option, wholeNumber(options[option], option, MAX_KEEP[option])]);
+  }
+  for (const option of SWITCHES) {
+    if (options[option] !== undefined) choices.push([option, flag(options[option], option)]);
+  }
+  return choices;
+}
+
+export class Features {
+  /** By name. Of two choices with one name, the first holds. */
+  readonly choices = new Map<string, Choice[1]>();
+  readonly facets: Facet[] = [];
+  /** The name of every dimension, once. */
+  readonly dimensions: string[];
+  readonly values: boolean;
+  readonly sequences: boolean;
+  readonly strict: boolean;
+  readonly hasAliases: boolean;
+  readonly keepHours: number | null;
+  readonly keepMinutes: number | null;
+  /** The names of the choices that record something. */
+  readonly recorded: string[];
+  /** Whether events have a value or props to read. */
+  readonly hasDetails: boolean;
+
+  constructor(choices: readonly Choice[]) {
+    for (const choice of choices) {
+      const [name, value] = [nameOfChoice(choice), choice[1]];
+      if (this.choices.has(name)) continue;
+      this.choices.set(name, value);
+      if (Array.isArray(value)) this.facets.push(new Facet(value));
+    }
+    if (this.facets.length > MAX_FACETS)
+      throw new RangeError(`dimensions may have ${MAX_FACETS} entries at most`);
+    const isOn = (name: string): boolean => Boolean(this.choices.get(name));
+    this.dimensions = [...new Set(this.facets.flatMap(({ dimensions }) => dimensions))];
+    this.values = isOn("values");
+    this.sequences = isOn("sequences");
+    this.strict = isOn("strict");
+    this.hasAliases = isOn("aliases");
+    this.keepHours = Number(this.choices.get("keepHours")) || null;
+    this.keepMinutes = Number(this.choices.get("keepMinutes")) || null;
+    this.recorded = [...this.choices.keys()].filter(
+      (name) => isOn(name) && name !== "strict" && name !== "aliases",
+    );
+    this.hasDetails = this.values || this.facets.length > 0;
+  }
+
+  equals(other: Features): boolean {
+    return JSON.stringify([...this.choices]) === JSON.stringify([...other.choices]);
+  }
+
+  /** The smallest facet that has all of these dimensions. */
+  facetWith(dimensions: readonly string[]): Facet {
+    const wanted = new Facet([...new Set(dimensions)].sort());
+    if (dimensions.length === 0) return WHOLE;
+    const [facet] = this.facets
+      .filter((each) => dimensions.every((name) => each.dimensions.includes(name)))
+      .sort((a, b) => a.dimensions.length - b.dimensions.length);
+    if (facet) return facet;
+    const lack = wanted.dimensions.length === 1 ? "is not a dimension" : "were not declared together";
+    throw new Error(
+      `${wanted.dimensions.map(shown).join(" and ")} ${lack}: add ${wanted.declaration} to dimensions`,
+    );
+  }
+
+  /** The option behind a recorded choice, as a message names it. */
+  describe(name: string): string {
+    const facet = this.facets.find(({ choice }) => choice === name);
+    return facet ? `${facet.declaration} in dimensions` : name;
+  }
+
+  require(option: "values" | "sequences" | "keepHours" | "keepMinutes", question: string): void {
+    if (!this[option]) throw new Error(`${question} needs the option ${option}`);
+  }
+}

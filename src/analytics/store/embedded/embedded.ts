@@ -1,0 +1,87 @@
+// An engine in this process as a store. Batches and questions run in it as single commands of their own.
+
+import { toBytes } from "../../../bytes.js";
+import type { Caller } from "../../../client/caller.js";
+import { type Client, callerOf } from "../../../client/client.js";
+import { present } from "../../../client/replies.js";
+import { reentered } from "../../../errors.js";
+import { findString } from "../../../families/strings/type.js";
+import type { Command as KernelCommand } from "../../../kernel/command.js";
+import { type Args, command, GROW, noKeys, PURE, READ } from "../../../kernel/command.js";
+import type { Engine } from "../../../kernel/engine.js";
+import type { Frame } from "../../../kernel/frame.js";
+import { status } from "../../../shape.js";
+import type { Command, Port } from "../port.js";
+
+const NO_ARGUMENTS: Args = [];
+
+type Work<T> = (frame: Frame) => T;
+
+export class Embedded implements Port {
+  readonly #caller: Caller;
+  #work: Work<unknown> | undefined;
+  #answer: unknown;
+  readonly #reading = this.#command(READ | PURE);
+  readonly #writing = this.#command(GROW);
+  readonly #calling = this.#command(0);
+  readonly #callingToRead = this.#command(PURE);
+
+  constructor(client: object) {
+    this.#caller = callerOf(client as Client);
+  }
+
+  /** It throws once the `Tally` is closed. */
+  get engine(): Engine {
+    return this.#caller.session.engine;
+  }
+
+  /** It changes nothing, so it works on a replica and in a full store. `work` may run more than once. */
+  read<T>(work: Work<T>): T {
+    return this.#execute(this.#reading, work);
+  }
+
+  /** All or nothing, and one group in the log. `work` may run more than once. */
+  write<T>(work: Work<T>): T {
+    return this.#execute(this.#writing, work);
+  }
+
+  async run(_route: string, commands: Command[]): Promise<unknown[]> {
+    const { table } = this.#caller.session;
+    const calls = commands.map(([name, ...given]) => {
+      const args = given.flat();
+      return { command: table.resolve(name, args), args };
+    });
+    const onlyReads = calls.every(({ command }) => command.flags & READ);
+    return this.#execute(onlyReads ? this.#callingToRead : this.#calling, (frame) =>
+      calls.map(({ command, args }) => present(command.reply, frame.call(command, args), false)),
+    );
+  }
+
+  async readBytes(keys: string[]): Promise<(Uint8Array | null)[]> {
+    const values = this.read(({ db }) => keys.map((key) => findString(db, key)?.get()));
+    return values.map((value) => (value === undefined ? null : toBytes(value)));
+  }
+
+  async evictionPolicies(): Promise<string[]> {
+    return [this.engine.eviction.policy];
+  }
+
+  #command(flags: number): KernelCommand {
+    return command("analytics", 1, flags, noKeys, status, (frame) => {
+      this.#answer = this.#work?.(frame);
+      return null;
+    });
+  }
+
+  #execute<T>(kind: KernelCommand, work: Work<T>): T {
+    const { session } = this.#caller;
+    if (session.engine.isBusy) throw reentered();
+    this.#work = work;
+    try {
+      session.engine.execute(session, kind, NO_ARGUMENTS, true);
+      return this.#answer as T;
+    } finally {
+      this.#work = this.#answer = undefined;
+    }
+  }
+}
