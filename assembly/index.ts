@@ -1,7 +1,20 @@
 // The functions that the host can call. The build writes src/wasm/exports.ts from this list.
 
 export * from "./analytics/asking";
-export * from "./analytics/funnel";
+export { scanBlocks, scanSequence } from "./analytics/events/blocks";
+export { scanAddColumn, scanMention } from "./analytics/events/columns";
+export { scanMeasure } from "./analytics/events/measures";
+export {
+  scanAmong,
+  scanDay,
+  scanHasOverflowed,
+  scanSetHeir,
+  scanShard,
+  scanStart,
+} from "./analytics/events/rows";
+export { scanTotals } from "./analytics/events/totals";
+export { trailsEnd, trailsStart } from "./analytics/events/trails";
+export * from "./analytics/events/walks";
 export { rowsIdentify } from "./analytics/identities";
 export {
   hashAdd,
@@ -16,7 +29,6 @@ export {
   rowsSetBits,
   rowsTally,
 } from "./analytics/recording";
-export { countSingle, recordSingle } from "./analytics/single";
 export * from "./base/copying";
 export { seed } from "./base/hash";
 export { commit, passPointOfNoReturn, rollBack } from "./base/journal";

@@ -16,7 +16,8 @@ const SUITES = {
     "30M events, shuffled CSV",
   ].map((name) => ({ name })),
   analytics: [{ name: "trackAll" }],
-  options: ["dimensions", "option sizes", "200 countries", "ordered funnel"].map((name) => ({ name })),
+  options: ["dimensions", "option sizes", "200 countries"].map((name) => ({ name })),
+  questions: [],
   commands: works,
   server: ["SET", "GET", "INCR"].map((name) => ({ name: `${name}, over TCP` })),
   memory: loads,
@@ -31,6 +32,7 @@ const SUITES = {
 const HEADLINES = [
   "^3M events",
   "^trackAll$",
+  "^questions$",
   "^(INCR|GET) over",
   "^HINCRBY",
   "^SADD, growing",

@@ -1,15 +1,11 @@
-// What the options of Analytics cost: in speed, in a Redis's memory, and for an ordered funnel.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { DuckDBInstance } from "@duckdb/node-api";
+// What the details of Analytics cost: in speed and in memory, as kept events and as summaries.
 import { Analytics } from "../dist/analytics/index.js";
 import { Tally } from "../dist/index.js";
+import { Dice } from "../test/support/random/dice.js";
 import { idOf, numbered } from "./data.js";
-import { FORMS } from "./event-files.js";
-import { chunksOf, detailedEvents, MONTH, START } from "./events.js";
+import { detailedEvents, MONTH, START } from "./events.js";
 import { connect, infoField } from "./redis.js";
-import { alternate, checkSame, compared, timeOnce } from "./timing.js";
+import { alternate, compared, timeOnce } from "./timing.js";
 
 const now = () => START + MONTH;
 const MIB = 2 ** 20;
@@ -23,47 +19,70 @@ async function recording() {
     return (1000 * events.length) / (await timeOnce(() => site.trackAll(events))).milliseconds;
   };
   const all = { dimensions: ["country", "channel"], values: true };
-  const withHours = (keepHours) => rateWith({ ...all, keepHours });
-  const [plain, week, month] = await alternate([rateWith({}), withHours(168), withHours(720)], 5);
+  const [plain, kept, summed] = await alternate([{}, all, { ...all, keepEvents: false }].map(rateWith));
   const row = (work, rates) => ({
     work,
     unit: "events/s",
     against: "no options",
     ...compared("events/s", rates, plain),
   });
+  return [row("trackAll with 2 dimensions and values", kept), row("the same, as summaries", summed)];
+}
+
+/** The events are a live site's, with no time of their own. */
+async function oneByOne() {
+  const events = detailedEvents(100_000).map(({ time, ...event }) => event);
+  const timeWith = (options) => async () => {
+    let time = START;
+    const site = new Analytics({ ...options, now: () => time++ });
+    const { milliseconds } = await timeOnce(async () => {
+      for (const event of events) await site.track(event);
+    });
+    return (1000 * milliseconds) / events.length;
+  };
+  const [plain, kept] = await alternate(
+    [{}, { dimensions: ["country", "channel"], values: true }].map(timeWith),
+  );
   return [
-    row("trackAll with 2 dimensions, values and a week of hours", week),
-    row("the same, with every event's hour kept", month),
+    {
+      work: "one track with 2 dimensions and values",
+      unit: "µs",
+      against: "no options",
+      ...compared("µs", kept, plain),
+    },
   ];
 }
 
+/** How many values each dimension has. */
+const DIMENSIONS = { country: 200, source: 300, campaign: 40, browser: 12, os: 8, device: 3 };
+
 async function sizes() {
-  const events = detailedEvents(1_000_000);
-  async function mibWith(options) {
-    const store = new Tally({ now });
-    await new Analytics({ ...options, store, now }).trackAll(events);
+  const dice = new Dice(3);
+  const skewed = (count) => Math.floor(count * dice.fraction() ** 3);
+  const events = numbered(365_000, (at) => ({
+    user: idOf(dice.below(50_000)),
+    item: `/page-${skewed(10_000)}`,
+    event: dice.pick(["view", "view", "view", "cart", "purchase"]),
+    time: START + Math.floor((at * DAY) / 1000),
+    props: Object.fromEntries(
+      Object.entries(DIMENSIONS).map(([name, count]) => [name, `${name}-${skewed(count)}`]),
+    ),
+  }));
+  async function mibWith(options, isSingly) {
+    const store = new Tally();
+    const site = new Analytics({ ...options, store, now: () => START + 365 * DAY });
+    if (isSingly) for (const event of events) await site.track(event);
+    else await site.trackAll(events);
     return Number(/used_memory:(\d+)/.exec(store.info("memory"))[1]) / MIB;
   }
+  const dimensions = Object.keys(DIMENSIONS);
   const theirs = await mibWith({});
-  const rows = [];
-  for (const [name, options] of Object.entries({
-    "5 channels": { dimensions: ["channel"] },
-    "200 countries": { dimensions: ["country"] },
-    values: { values: true },
-    "a week of hours": { keepHours: 168 },
-    "3 hours of minutes": { keepMinutes: 180 },
-    sequences: { sequences: true },
-  })) {
-    const ours = await mibWith(options);
-    rows.push({
-      work: `memory for 1M events, with ${name}`,
-      unit: "MiB",
-      ours,
-      against: "no options",
-      theirs,
-    });
-  }
-  return rows;
+  const row = (work, ours) => ({ work, unit: "MiB", ours, against: "no options", theirs });
+  return [
+    row("a year of 1,000 events a day, with 6 dimensions", await mibWith({ dimensions })),
+    row("the same, one event at a time", await mibWith({ dimensions }, true)),
+    row("the same, as summaries", await mibWith({ dimensions, keepEvents: false })),
+  ];
 }
 
 /** One day on which each of a million users comes once, from one of 200 countries that are all as common. */
@@ -82,13 +101,13 @@ async function countries(redis) {
     return (await infoField(client, "used_memory")) - before;
   }
   const plain = await bytesWith({});
-  const ours = (await bytesWith({ dimensions: ["country"] })) - plain;
+  const ours = (await bytesWith({ dimensions: ["country"], keepEvents: false })) - plain;
   const { length } = await client.getBuffer("analytics:{analytics:0}:users:2026-01-01");
   await client.flushall();
   client.disconnect();
   return [
     {
-      work: "200 countries over 1M users, a day on Redis",
+      work: "summaries of 200 countries over 1M users, a day on Redis",
       unit: "MiB",
       ours: ours / MIB,
       against: "a bitmap each",
@@ -97,75 +116,10 @@ async function countries(redis) {
   ];
 }
 
-/** For each event, the latest start of a chain that reaches its step: the same walk, in window functions. */
-const FUNNEL_SQL = `
-  WITH second AS (
-    SELECT *, max(time) FILTER (event = 'view') OVER earlier AS start FROM events
-    WINDOW earlier AS (PARTITION BY "user" ORDER BY time RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)),
-  third AS (
-    SELECT *, max(start) FILTER (event = 'cart') OVER earlier AS carted FROM second WHERE event != 'view'
-    WINDOW earlier AS (PARTITION BY "user" ORDER BY time RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING))
-  SELECT (SELECT count(DISTINCT "user") FROM events WHERE event = 'view'),
-    count(DISTINCT "user") FILTER (event = 'cart' AND time - start <= ${DAY}),
-    count(DISTINCT "user") FILTER (event = 'purchase' AND time - carted <= ${DAY}) FROM third`;
-
-/** The same by joins. Whichever is quicker counts. */
-const FUNNEL_BY_JOINS = `
-  WITH views AS (FROM events WHERE event = 'view'),
-  carts AS (SELECT c."user", c.time, v.time AS start FROM (FROM events WHERE event = 'cart') c
-    JOIN views v ON v."user" = c."user" AND v.time < c.time AND c.time - v.time <= ${DAY})
-  SELECT (SELECT count(DISTINCT "user") FROM views), (SELECT count(DISTINCT "user") FROM carts),
-    (SELECT count(DISTINCT p."user") FROM (FROM events WHERE event = 'purchase') p
-      JOIN carts c ON c."user" = p."user" AND c.time < p.time AND p.time - c.start <= ${DAY})`;
-
-async function funnel() {
-  const count = 10_000_000;
-  const site = new Analytics({ sequences: true, now });
-  for (const chunk of chunksOf(count)) await site.trackAll(chunk);
-  const folder = mkdtempSync(join(tmpdir(), "tallykv-bench-"));
-  const instance = await DuckDBInstance.create(":memory:", {
-    threads: "1",
-    autoinstall_known_extensions: "false",
-  });
-  const connection = await instance.connect();
-  const path = join(folder, FORMS.CSV.name);
-  FORMS.CSV.write(path, count);
-  await connection.run(
-    `CREATE TABLE events AS SELECT epoch_ms(time) AS time, "user", event FROM read_csv($1, header = true,
-       columns = { 'time': 'TIMESTAMP', 'user': 'VARCHAR', 'item': 'VARCHAR', 'event': 'VARCHAR' })`,
-    [path],
-  );
-  rmSync(folder, { recursive: true });
-  const ask = (sql) => () => timeOnce(async () => (await connection.runAndReadAll(sql)).getRowsJS()[0]);
-  const [ours, ...theirs] = await alternate([
-    () => timeOnce(() => site.funnel({ events: ["view", "cart", "purchase"], ordered: true, within: DAY })),
-    ask(FUNNEL_SQL),
-    ask(FUNNEL_BY_JOINS),
-  ]);
-  connection.closeSync();
-  instance.closeSync();
-  for (const [{ result }] of theirs) checkSame("The funnel", ours[0].result.join(), result.join());
-  const quicker = ours.map((_, round) => Math.min(...theirs.map((rounds) => rounds[round].milliseconds)));
-  const times = compared(
-    "ms",
-    ours.map(({ milliseconds }) => milliseconds),
-    quicker,
-  );
-  return [
-    {
-      work: "ordered funnel over 10M events",
-      unit: "ms",
-      against: "DuckDB, one thread",
-      ...times,
-    },
-  ];
-}
-
 export async function run({ redis, isWanted }) {
   return [
-    ...(isWanted("dimensions") ? await recording() : []),
+    ...(isWanted("dimensions") ? [...(await recording()), ...(await oneByOne())] : []),
     ...(isWanted("option sizes") ? await sizes() : []),
     ...(redis && isWanted("200 countries") ? await countries(redis) : []),
-    ...(isWanted("ordered funnel") ? await funnel() : []),
   ];
 }

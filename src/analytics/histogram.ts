@@ -19,7 +19,7 @@ export class Histogram {
   readonly count: number;
   readonly #bins: [bin: number, count: number][];
 
-  constructor(counts: Iterable<[bin: string, count: number]>) {
+  constructor(counts: Iterable<[bin: string | number, count: number]>) {
     this.#bins = Array.from(counts, ([bin, count]): [number, number] => [Number(bin), count]);
     this.#bins.sort(([a], [b]) => a - b);
     this.count = this.#bins.reduce((total, [, count]) => total + count, 0);

@@ -1,16 +1,3 @@
 export { Analytics } from "./analytics.js";
-export type {
-  AnalyticsEvent,
-  AnalyticsOptions,
-  BreakdownRow,
-  Cohort,
-  Counting,
-  DayRange,
-  ItemCount,
-  Period,
-  Segment,
-  Selection,
-  SeriesRow,
-  Stats,
-  Where,
-} from "./types.js";
+export { NotCoveredError } from "./errors.js";
+export type * from "./types.js";

@@ -2,10 +2,9 @@
 // and any other to a floating-point rest.
 
 import type { Int64 } from "../numbers/int64.js";
+import { LARGEST_EXACT, UNITS } from "../wasm/event-layout.js";
 
-const UNITS = 10_000;
-/** Up to `MOST_ADDED` values below this add up to a safe integer of units. */
-const LARGEST_EXACT = 9_000_000;
+/** So many exact values add up to a safe integer of units. */
 const MOST_ADDED = 100_000;
 /** No number of such values that a store can count adds up to Infinity. */
 export const LARGEST_VALUE = 1e290;
@@ -30,9 +29,17 @@ export class Sum {
     readonly units = 0n,
     readonly rest = 0,
   ) {}
-}
 
-export function totalOf(parts: readonly { sum: Sum }[]): number {
-  const units = parts.reduce((total, { sum }) => total + sum.units, 0n);
-  return Number(units) / UNITS + parts.reduce((total, { sum }) => total + sum.rest, 0);
+  static of(parts: readonly { sum?: Sum }[]): Sum {
+    const units = parts.reduce((total, { sum }) => total + (sum?.units ?? 0n), 0n);
+    return new Sum(
+      units,
+      parts.reduce((total, { sum }) => total + (sum?.rest ?? 0), 0),
+    );
+  }
+
+  /** Only this is rounded. */
+  get total(): number {
+    return Number(this.units) / UNITS + this.rest;
+  }
 }

@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
 import { oneOf, wholeNumber } from "../analytics/checks.js";
-import { PERIODS } from "../analytics/time/days.js";
+import { MAX_LIMIT } from "../analytics/query/limits.js";
 import { choicesIn, Features, MAX_FACETS } from "../analytics/schema/features.js";
-import { MAX_TOP } from "../analytics/query/top.js";
+import { PERIODS } from "../analytics/time/days.js";
 import { TimeZone } from "../analytics/time/time-zone.js";
 import { logFormatLayout } from "../report/formats/logs/log-format.js";
 import { encodingNamed } from "../report/input/sources.js";
@@ -134,7 +134,7 @@ export function parseReportRequest(argv: string[]): ReportRequest {
       allRequests: values["all-requests"],
       cohortsBy: ifGiven(values.cohorts, (text) => oneOf(text.toLowerCase(), "--cohorts", PERIODS)),
       top: ifGiven(values.top, (text) =>
-        wholeNumber(/^\d+$/.test(text) ? Number(text) : text, "--top", MAX_TOP),
+        wholeNumber(/^\d+$/.test(text) ? Number(text) : text, "--top", MAX_LIMIT),
       ),
     };
     const redis = ifGiven(values.redis, redisUrl);

@@ -1,12 +1,14 @@
 // Answers the page's questions from an `Analytics`. Nothing here writes.
 
-import { dayName, MINUTE, parseDay } from "../analytics/time/days.js";
+import { ifCovered } from "../analytics/errors.js";
+import { recordedDays } from "../analytics/indexes/calendar.js";
 import { spaceOf } from "../analytics/internals.js";
+import { activeUsers } from "../analytics/query/active-users.js";
 import { outlineOf } from "../analytics/query/outline.js";
+import { rankEvents } from "../analytics/query/ranking.js";
+import { dayName, MINUTE, parseDay } from "../analytics/time/days.js";
 import { TimeZone } from "../analytics/time/time-zone.js";
 import type { Period } from "../analytics/types.js";
-import { activeUsers } from "../analytics/query/active-users.js";
-import { rankEvents } from "./event-ranking.js";
 import {
   type Answers,
   LAST_MINUTES,
@@ -28,8 +30,8 @@ const MAX_EVENT_NAMES = 1000;
 const HINTS: Record<Option, string> = {
   dimensions: 'Give Analytics the option dimensions, such as dimensions: ["country"].',
   values: "Give Analytics the option values: true.",
-  keepMinutes: `Give Analytics the option keepMinutes: ${LAST_MINUTES}, or more.`,
-  sequences: "Give Analytics the option sequences: true.",
+  keepMinutes: "Give Analytics the option keepEvents: true.",
+  sequences: "Give Analytics the option keepEvents: true.",
 };
 
 /** Null if a part is unknown. */
@@ -71,13 +73,13 @@ async function totalsOf({ site }: Subject, range: Range, filter: Filter): Promis
 
 async function totals(subject: Subject, { range, filter }: Question): Promise<Answers["totals"]> {
   const current = await totalsOf(subject, range, filter);
-  const [firstDay] = await spaceOf(subject.site).recordedDays();
+  const [firstDay] = await recordedDays(spaceOf(subject.site));
   const earlier = rangeBefore(range);
   // Against a period that was recorded only in part, everything would seem to have grown.
   const isCovered = firstDay <= parseDay(earlier.from) && earlier.to < range.from;
   if (!isCovered) return { current, before: null };
   // An option that was turned on later may cover the range, and not the days before it.
-  return { current, before: await totalsOf(subject, earlier, filter).catch(() => null) };
+  return { current, before: (await ifCovered(totalsOf(subject, earlier, filter))) ?? null };
 }
 
 async function series({ site }: Subject, { range, filter, by }: Question): Promise<Answers["series"]> {
@@ -90,7 +92,8 @@ async function series({ site }: Subject, { range, filter, by }: Question): Promi
 async function lastMinutes({ site }: Subject): Promise<number> {
   const space = spaceOf(site);
   await space.open("read");
-  return Math.min(LAST_MINUTES, space.features.keepMinutes ?? LAST_MINUTES);
+  const { keepMinutes, keepEvents } = space.features;
+  return keepMinutes && !keepEvents ? Math.min(LAST_MINUTES, keepMinutes) : LAST_MINUTES;
 }
 
 async function minutes(subject: Subject, { filter }: Question): Promise<Answers["minutes"]> {
@@ -112,11 +115,11 @@ const ANSWERS: { [T in Topic]: (subject: Subject, question: Question) => Promise
   outline,
   totals,
   series,
-  active: ({ site }, { range, filter }) => activeUsers(site, range, filter),
+  active: ({ site }, { range, filter }) => activeUsers(spaceOf(site), { ...range, ...filter }),
   minutes,
   trending,
   funnel,
-  events: ({ site }, { range, filter, limit }) => rankEvents(site, { ...range, ...filter }, limit),
+  events: ({ site }, { range, filter, limit }) => rankEvents(spaceOf(site), { ...range, ...filter }, limit),
   online: async ({ site, loaded }) =>
     loaded?.online ?? { users: await site.online({ minutes: ONLINE_MINUTES }), minutes: ONLINE_MINUTES },
   top: ({ site }, { range, filter, limit }) => site.top({ ...range, ...filter, limit }),

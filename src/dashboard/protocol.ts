@@ -1,5 +1,6 @@
 // What the page may ask, and what comes back. A question is a query string, whether it goes to a worker or over HTTP.
 
+import type { ActiveUsers } from "../analytics/query/active-users.js";
 import type { Outline as SiteOutline } from "../analytics/query/outline.js";
 import type {
   BreakdownRow,
@@ -92,8 +93,7 @@ export interface Answers {
   /** `before` is as many days just before, or null if nothing is known of them. */
   totals: { current: Totals; before: Totals | null };
   series: Point[];
-  /** The users of the 1, 7 and 30 days that end with `day`. Null where those days reach back too far. */
-  active: { day: string; daily: number; weekly: number | null; monthly: number | null }[];
+  active: ActiveUsers[];
   online: { users: number; minutes: number };
   minutes: Point[];
   top: ItemCount[];

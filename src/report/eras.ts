@@ -2,8 +2,8 @@
 // the chart and the cohorts over decades. Rows are sorted into eras as long as the longest gap, so a stray row
 // never shares an era with a row of the main body.
 
-import { clustersOf, DAY, LONGEST_GAP_IN_DAYS, MINUTE } from "../analytics/time/days.js";
 import type { Batch } from "../analytics/ingest/batch.js";
+import { clustersOf, DAY, LONGEST_GAP_IN_DAYS, MINUTE } from "../analytics/time/days.js";
 import type { Block } from "./input/plan.js";
 import { ONLINE_MINUTES, type Strays } from "./types.js";
 

@@ -1,12 +1,12 @@
 // Figures by hour, for data that spans a few days. Nobody knows the span before the last row, and most files outgrow it.
 // So hours are counted here, by the users' codes, and dropped as soon as the span is too long.
 
+import { ValueColumn } from "../analytics/indexes/summaries/cell-columns.js";
+import type { Batch } from "../analytics/ingest/batch.js";
+import { splitRows } from "../analytics/ingest/splitting.js";
+import { Sum } from "../analytics/sums.js";
 import { HOURS, timeName } from "../analytics/time/buckets.js";
 import { clustersOf, DAY } from "../analytics/time/days.js";
-import type { Batch } from "../analytics/ingest/batch.js";
-import { ValueColumn } from "../analytics/indexes/summaries/cell-columns.js";
-import { splitRows } from "../analytics/ingest/splitting.js";
-import { Sum, totalOf } from "../analytics/sums.js";
 import type { TimeZone } from "../analytics/time/time-zone.js";
 import { Tally } from "../client/lite-tally.js";
 import type { HourRow } from "./types.js";
@@ -58,7 +58,7 @@ export class Hours {
         hour: timeName(zone, at),
         events: totals?.events ?? 0,
         users: this.#users?.bitcount(String(at)) ?? 0,
-        ...(this.hasValues && { sum: totalOf(totals ? [totals] : []) }),
+        ...(this.hasValues && { sum: totals?.sum.total ?? 0 }),
       });
     }
     return rows;

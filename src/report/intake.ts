@@ -1,12 +1,12 @@
 // Gathers the blocks of every source into batches, under one dictionary for each column, and writes them to the store.
 
 import { Batch } from "../analytics/ingest/batch.js";
-import { REMOTE_BATCH } from "../analytics/ingest/batch-limits.js";
 import { Labels } from "../analytics/ingest/event-columns.js";
 import { grown } from "../analytics/ingest/name-column.js";
 import { writeBatch } from "../analytics/ingest/write.js";
-import type { Namespace } from "../analytics/schema/namespace.js";
 import { Roster } from "../analytics/people/roster.js";
+import type { Namespace } from "../analytics/schema/namespace.js";
+import { storeOf } from "../analytics/store/stores.js";
 import { toText } from "../bytes.js";
 import { Eras } from "./eras.js";
 import { ReportError } from "./errors.js";
@@ -19,8 +19,6 @@ import { Scanner } from "./scanner/scanner.js";
 
 /** Each name costs a bitmap a day. */
 const MAX_EVENT_NAMES = 1000;
-/** Rows in no order touch every day's keys in each batch, so the fewer batches the better. */
-const EMBEDDED_ROWS = 2 ** 19;
 
 /** The report's code for each of one reader's, for one term of one column. */
 class Translation {
@@ -99,8 +97,7 @@ export class Intake {
     const batch = this.#batch;
     this.eras.noteRows(block, source, firstLine);
     for (let from = 0, count = 0; from < block.size; from += count) {
-      // The core is lent the whole dictionary with each batch, so a batch has at least as many rows as that has names.
-      const rows = this.space.embedded ? Math.max(EMBEDDED_ROWS, this.nameCount) : REMOTE_BATCH;
+      const rows = storeOf(this.space).loadRows(this.nameCount);
       const { size } = batch;
       count = Math.min(block.size - from, rows - size);
       batch.reserve(rows - size);

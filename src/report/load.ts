@@ -1,7 +1,7 @@
 // Streams sources into a store.
 import { Analytics } from "../analytics/analytics.js";
-import { dayName } from "../analytics/time/days.js";
 import { Namespace } from "../analytics/schema/namespace.js";
+import { dayName } from "../analytics/time/days.js";
 import type { AnalyticsOptions } from "../analytics/types.js";
 import { Tally } from "../client/lite-tally.js";
 import type { Precedents } from "./columns/chooser.js";
@@ -13,8 +13,6 @@ import { readSource } from "./read.js";
 import type { HourRow, ReadOptions, Source, SourceSummary, Strays, UnreadFile } from "./types.js";
 
 export const DEFAULT_NAMESPACE = "tallykv-report";
-/** The clock while loading: later than any event, so that `Analytics` spends nothing on who is online now. */
-const FAR_FUTURE = Date.UTC(2200, 0, 1);
 
 export interface LoadOptions extends ReadOptions {
   timeZone?: string;
@@ -22,8 +20,8 @@ export interface LoadOptions extends ReadOptions {
   db?: AnalyticsOptions["store"];
   /** An empty namespace to record the events in, instead of `db`. */
   remote?: Pick<AnalyticsOptions, "store" | "namespace" | "shards">;
-  /** What else to record, such as `sequences` and `keepHours`. If it is left out, items are not ranked by event. */
-  analytics?: Omit<AnalyticsOptions<"bitmap">, "store" | "namespace" | "shards" | "timeZone" | "now">;
+  /** What else to record, such as `keepEvents`. If it is left out, only what the report asks for is recorded. */
+  analytics?: Pick<AnalyticsOptions<"bitmap">, "keepEvents">;
   /** Whether `Loaded.hours` is wanted. */
   countsHours?: boolean;
   /** Called after each block. It may throw, which ends the load. */
@@ -89,29 +87,28 @@ export async function loadSources(sources: Source[], options: LoadOptions = {}):
   const { timeZone = "UTC", analytics, by = [], value } = options;
   // The store's clock stands still, or a file's last minutes would expire while they are looked at.
   const { db = new Tally({ now: () => 0 }) } = options;
-  let clock = (): number => FAR_FUTURE;
+  let now = 0;
   const settings = {
+    // Summaries take memory for each name and day, and kept events for each row.
+    keepEvents: false,
     ...analytics,
-    dimensions: [...by, ...(analytics?.dimensions ?? [])],
+    dimensions: by,
     ...(value ? { values: true } : {}),
     store: db,
     namespace: DEFAULT_NAMESPACE,
     ...options.remote,
     timeZone,
-    now: () => clock(),
+    now: () => now,
   };
   const space = new Namespace(settings);
-  space.ranksByEvent = analytics !== undefined;
-  // On a server, the keys stay for others to ask.
-  space.detailsCells = analytics !== undefined || options.remote !== undefined;
+  // Who is online at the data's end is counted as it is read. On a server, the keys stay for others to ask.
+  space.omits = { presence: true, itemsByEvent: !analytics, cellDetails: !analytics && !options.remote };
   const hours = options.countsHours ? new Hours(space.zone, Boolean(value)) : undefined;
   const intake = new Intake(space, hours);
   const [{ eras, eventCounts }, { zone }] = [intake, space];
-  // Hours and minutes are kept for a while before now, so now must follow the events.
-  if (analytics?.keepHours || analytics?.keepMinutes) clock = () => eras.lastEvent ?? 0;
   const read = await readAll(sources, options, intake);
-  const { firstEvent, lastEvent: now, online, strays } = eras.split();
-  clock = () => now;
+  const { firstEvent, lastEvent, online, strays } = eras.split();
+  now = lastEvent;
   return {
     site: new Analytics(settings),
     space,

@@ -136,6 +136,20 @@ export interface CoreExports {
 }
 
 export interface AnalyticsExports {
+  scanBlocks(start: Address, length: number, position: number): number;
+  scanSequence(start: Address, length: number, position: number, mask: number): number;
+  scanAddColumn(name: Address, length: number, isTested: boolean, keepsNames: boolean, noneMask: number, otherMask: number): Address;
+  scanMention(column: Address, name: Address, length: number, mask: number): void;
+  scanMeasure(wanted: number, fewestEvents: number): Address;
+  scanAmong(bytes: number): Address;
+  scanDay(origin: number, first: number, periods: number): Address;
+  scanHasOverflowed(): Flag;
+  scanSetHeir(id: number, heir: number): void;
+  scanShard(index: number): void;
+  scanStart(bits: number, tests: number, all: boolean, by: number, column: Address): void;
+  scanTotals(): Address;
+  trailsEnd(): number;
+  trailsStart(first: number, isTimed: boolean, mostBytes: number): void;
   rowsIdentify(column: Address): Address;
   hashAdd(cell: Address, bytes: Address, length: number, amount: number): Flag;
   hashExpect(cell: Address, count: number): void;
@@ -148,14 +162,12 @@ export interface AnalyticsExports {
   rowsRaise(set: Address, names: Address, rows: Address, count: number, scores: Address): number;
   rowsSetBits(bitmap: Address, offsets: Address, rows: Address, count: number): number;
   rowsTally(cell: Address, names: Address, rows: Address, count: number): number;
-  countSingle(root: Address, length: number): Flag;
-  recordSingle(ids: Address, nextOffset: Address, anyUsers: Address, eventUsers: Address, online: Address, items: Address, eventItems: Address, userLength: number, itemLength: number, time: number): number;
   sortedSetsTop(draft: Address, roots: Address, count: number, limit: number, areHashes: boolean): void;
   dictionarySpill(root: Address, ids: Address, offsets: Address): void;
   draftAbandon(draft: Address): void;
-  funnelStart(steps: number): void;
-  funnelReserve(count: number): Address;
-  funnelMark(first: number, count: number, step: number): void;
-  funnelWalk(count: number, origin: number, within: number): void;
-  funnelReached(step: number): number;
+  walkFigures(): Address;
+  walkFinishers(): Address;
+  walkUsers(partition: number): void;
+  walkVisits(partition: number, idle: number, byExit: boolean): void;
+  walkFunnel(partition: number, steps: number, within: number, listsFinishers: boolean): void;
 }

@@ -6,9 +6,11 @@ import { Tally } from "../../src/index.js";
 import { checkInvariants } from "../support/checked.js";
 import { contentsOf } from "../support/contents.js";
 import { DAY, detailedEvents, EVERY_OPTION, generatedEvents, NOW } from "./generated.js";
+import { Model } from "./model.js";
 
-const REDIS_7_WRITES =
-  "APPEND BITFIELD SETBIT ZINCRBY HINCRBY HSET INCRBY PEXPIREAT PFADD SADD ZADD ZREMRANGEBYSCORE".split(" ");
+const REDIS_7_WRITES = "APPEND BITFIELD HINCRBY HSET INCRBY PEXPIREAT PFADD SADD ZADD ZREMRANGEBYSCORE".split(
+  " ",
+);
 
 describe.each([
   ["bitmap", "no"],
@@ -16,7 +18,7 @@ describe.each([
   ["hll", "no"],
   ["bitmap", "every"],
 ])("with %s and %s option", (counting, which) => {
-  const options = which === "every" ? EVERY_OPTION : {};
+  const options = which === "every" ? { ...EVERY_OPTION, keepEvents: 2 } : {};
   const generated = which === "every" ? (count, seed) => detailedEvents(count / 15, seed) : generatedEvents;
 
   /** A day later, so that the second batch also trims who is online. */
@@ -36,6 +38,7 @@ describe.each([
     const { store, site } = await prepared();
     const before = await contentsOf(store);
     const { wasm } = engineOf(store).core;
+    const answers = [];
     let allowed = 0;
     for (; ; allowed++) {
       wasm.failAfter(allowed);
@@ -47,6 +50,11 @@ describe.each([
       expect(await contentsOf(store)).toEqual(before);
     }
     expect(allowed).toBeGreaterThan(20);
+    // A log has a random header, and starts its dictionaries again after a failure.
+    for (const each of [site, untroubled.site])
+      if (which === "every") answers.push(await each.top({ sort: "sum", limit: 99 }));
+    expect(answers[0]).toEqual(answers[1]);
+    for (const each of [store, untroubled.store]) for (const key of each.keys("*:events:*")) each.del(key);
     expect(await contentsOf(store)).toEqual(await contentsOf(untroubled.store));
   });
 
@@ -80,7 +88,13 @@ describe.each([
 
 test("a batch that runs out of memory leaves a long sequence and a roll as they were", async () => {
   const store = new Tally({ now: () => NOW });
-  const site = new Analytics({ store, now: () => NOW, sequences: true, dimensions: ["country"] });
+  const site = new Analytics({
+    store,
+    now: () => NOW,
+    sequences: true,
+    dimensions: ["country"],
+    keepEvents: false,
+  });
   const views = (count) =>
     Array.from({ length: count }, (_, at) => ({ user: at % 3, event: "view", time: NOW - DAY - at }));
   store.set("analytics:{analytics:0}:next-offset", 100_000_000);
@@ -117,7 +131,7 @@ test("names of any length and alphabet keep their rows", async () => {
   );
 });
 
-describe("single events that take the quick way", () => {
+describe("single events", () => {
   const now = () => NOW;
   const events = generatedEvents(400, 4).map((event, at) => ({
     ...event,
@@ -125,16 +139,16 @@ describe("single events that take the quick way", () => {
   }));
 
   test("leave the data that batches of one do, also on a replica", async () => {
-    const [quick, full, replica] = [1, 2, 3].map(() => new Tally({ now }));
+    const [single, full, replica] = [1, 2, 3].map(() => new Tally({ now }));
     const names = new Set();
-    engineOf(quick).feed.listen((writes) => {
+    engineOf(single).feed.listen((writes) => {
       for (const { command } of writes) names.add(command[0]) && replica.call(...command);
     });
-    const [quickSite, fullSite] = [quick, full].map((store) => new Analytics({ store, now, keepDays: 3 }));
-    for (const event of events) await Promise.all([quickSite.track(event), fullSite.trackAll([event])]);
-    checkInvariants(quick);
-    expect(names).toContain("SETBIT");
-    for (const db of [quick, replica]) expect(await contentsOf(db)).toEqual(await contentsOf(full));
+    const [singleSite, fullSite] = [single, full].map((store) => new Analytics({ store, now, keepDays: 3 }));
+    for (const event of events) await Promise.all([singleSite.track(event), fullSite.trackAll([event])]);
+    checkInvariants(single);
+    expect(names).toContain("BITFIELD");
+    for (const db of [single, replica]) expect(await contentsOf(db)).toEqual(await contentsOf(full));
   });
 
   test.each([
@@ -143,17 +157,17 @@ describe("single events that take the quick way", () => {
     ["a counter held as text", "view", (store, key) => store.hset(key, "event:view", "1")],
     ["a counter that is gone", "view", (store, key) => store.hdel(key, "event:view")],
   ])("raise each counter once with %s", async (_, event, spoil) => {
-    const [quick, full] = [1, 2].map(() => new Tally({ now }));
-    const [quickSite, fullSite] = [quick, full].map((store) => new Analytics({ store, now }));
+    const [single, full] = [1, 2].map(() => new Tally({ now }));
+    const [singleSite, fullSite] = [single, full].map((store) => new Analytics({ store, now }));
     for (const user of ["ann", "bo", "cy"]) {
-      await Promise.all([quickSite.track({ user, event }), fullSite.trackAll([{ user, event }])]);
-      for (const store of [quick, full]) {
+      await Promise.all([singleSite.track({ user, event }), fullSite.trackAll([{ user, event }])]);
+      for (const store of [single, full]) {
         const key = store.keys("*").find((each) => store.type(each) === "hash" && store.hexists(each, "all"));
         if (user === "ann") spoil(store, key);
       }
     }
-    expect(await contentsOf(quick)).toEqual(await contentsOf(full));
-    expect((await quickSite.series())[0].events).toBe(3);
+    expect(await contentsOf(single)).toEqual(await contentsOf(full));
+    expect((await singleSite.series())[0].events).toBe(3);
   });
 
   test("count an alias as its person", async () => {
@@ -165,7 +179,7 @@ describe("single events that take the quick way", () => {
 
   test("change nothing when they run out of memory", async () => {
     const store = new Tally({ now });
-    const site = new Analytics({ store, now });
+    const site = new Analytics({ store, now, keepEvents: true });
     const { wasm } = engineOf(store).core;
     for (const event of events.slice(0, 60)) {
       const before = await contentsOf(store);
@@ -178,6 +192,7 @@ describe("single events that take the quick way", () => {
         expect(await contentsOf(store)).toEqual(before);
       }
     }
-    expect((await site.series())[0].events).toBe(60);
+    const model = new Model(events.slice(0, 60), { now });
+    expect(await site.top({ sort: "users" })).toEqual(model.top({ sort: "users" }));
   });
 });

@@ -1,7 +1,10 @@
 // The questions that need options, and the edits, worked out from the list of events.
 import { expect } from "vitest";
-import { detailedQuestions, MINUTE } from "./generated.js";
-import { Model, text, usersOf } from "./model.js";
+import { detailedQuestions, eventQuestions, MINUTE } from "./generated.js";
+import { Model, meets, stepOf, text, usersOf } from "./model.js";
+
+const inOrder = (a, b) => (a === "") - (b === "") || Buffer.compare(Buffer.from(a), Buffer.from(b));
+const byUser = (events) => Array.from(usersOf(events), (user) => events.filter((each) => each.user === user));
 
 export class DetailedModel extends Model {
   constructor(events, options) {
@@ -34,16 +37,15 @@ export class DetailedModel extends Model {
     return { events: events.length, users: usersOf(events).size, ...this.sumOf(events) };
   }
 
-  breakdown({ by, limit = 10, ...selection }) {
+  breakdown({ by, limit = 10, sort = "events", ...selection }) {
     const events = this.select(selection);
-    const inOrder = (a, b) => (a === "") - (b === "") || Buffer.compare(Buffer.from(a), Buffer.from(b));
     return [...new Set(events.map(({ props }) => text(props?.[by])))]
       .sort(inOrder)
       .map((name) => ({
         name: name || null,
         ...this.totalsOf(events.filter(({ props }) => text(props?.[by]) === name)),
       }))
-      .sort((a, b) => b.events - a.events)
+      .sort((a, b) => b[sort] - a[sort])
       .slice(0, limit);
   }
 
@@ -58,26 +60,76 @@ export class DetailedModel extends Model {
     return { count, sum, mean: count === 0 ? null : sum / count, percentiles: percentiles.map(at) };
   }
 
+  funnel({ ordered, ...query }) {
+    return ordered && query.events.length > 0 ? this.conversion(query)[0].users : super.funnel(query);
+  }
+
   /** Tries every occurrence of the first step, and from each takes the earliest of each next one. */
-  funnel({ events, ordered, within = Infinity, ...range }) {
-    if (!ordered) return super.funnel({ events, ...range });
-    const all = this.select(range).sort((a, b) => a.time - b.time);
-    const depths = Array.from(usersOf(all), (user) => {
-      const own = all.filter((each) => each.user === user);
-      const depthFrom = (start) => {
-        let [depth, last] = [1, start];
-        for (const { event, time } of own) {
-          if (event === events[depth] && time > last && time - start <= within)
-            [depth, last] = [depth + 1, time];
-        }
-        return depth;
+  conversion({ events, within = Infinity, by, limit = 10, ...selection }) {
+    const steps = events.map(stepOf);
+    const passes = byUser(this.select(selection).sort((a, b) => a.time - b.time)).map((own) =>
+      own
+        .filter((first) => meets(first, steps[0]))
+        .map(({ time: start, props }) => {
+          let [depth, last] = [1, start];
+          for (const each of own) {
+            if (
+              depth < steps.length &&
+              meets(each, steps[depth]) &&
+              each.time > last &&
+              each.time - start <= within
+            )
+              [depth, last] = [depth + 1, each.time];
+          }
+          return { name: by ? text(props?.[by]) : "", depth, time: last - start };
+        }),
+    );
+    const rowOf = (name) => {
+      const ofUsers = passes.map((own) => own.filter((pass) => pass.name === name));
+      const times = ofUsers
+        .map((own) => Math.min(...own.filter(({ depth }) => depth === steps.length).map(({ time }) => time)))
+        .filter(Number.isFinite)
+        .sort((a, b) => a - b);
+      return {
+        name: name || null,
+        users: steps.map((_, step) => ofUsers.filter((own) => own.some(({ depth }) => depth > step)).length),
+        medianTime: times[Math.ceil(times.length / 2) - 1] ?? null,
       };
-      return Math.max(
-        0,
-        ...own.filter(({ event }) => event === events[0]).map(({ time }) => depthFrom(time)),
-      );
+    };
+    const names = by ? [...new Set(passes.flat().map(({ name }) => name))].sort(inOrder) : [""];
+    return names
+      .map(rowOf)
+      .sort((a, b) => b.users[0] - a.users[0])
+      .slice(0, limit);
+  }
+
+  visits({ by, idleMinutes = 30, limit = 10, event, item, where, ...range }) {
+    const all = [];
+    for (const own of byUser(this.select(range).sort((a, b) => a.time - b.time))) {
+      for (const [at, each] of own.entries()) {
+        const before = own[at - 1];
+        if (before?.day !== each.day || each.time - before.time > idleMinutes * MINUTE) all.push([]);
+        all.at(-1).push(each);
+      }
+    }
+    const wanted = all.filter(
+      (visit) => meets(visit[0], { where }) && visit.some((each) => meets(each, { event, item })),
+    );
+    const nameOf = (visit) =>
+      ({ day: visit[0].day, entryItem: visit[0].item, exitItem: visit.at(-1).item })[by] ??
+      text(visit[0].props?.[by]);
+    const rows = (by ? [...new Set(wanted.map(nameOf))].sort(inOrder) : [""]).map((name) => {
+      const own = wanted.filter((visit) => nameOf(visit) === name);
+      return {
+        name: name || null,
+        visits: own.length,
+        users: usersOf(own.flat()).size,
+        events: own.flat().length,
+        bounces: own.filter((visit) => visit.length === 1).length,
+        duration: own.reduce((sum, visit) => sum + visit.at(-1).time - visit[0].time, 0),
+      };
     });
-    return events.map((_, step) => depths.filter((depth) => depth > step).length);
+    return by === "day" ? rows : rows.sort((a, b) => b.visits - a.visits).slice(0, limit);
   }
 }
 
@@ -87,9 +139,15 @@ export async function listed(iterable) {
   return all.sort();
 }
 
-export async function expectDetailedModel(site, events, options, seed, count = 3) {
+export const expectDetailedModel = (site, events, options, seed, count = 3) =>
+  expectAnswers(site, events, options, detailedQuestions(count, seed));
+
+export const expectEventModel = (site, events, options, seed, count = 3) =>
+  expectAnswers(site, events, options, eventQuestions(count, seed));
+
+async function expectAnswers(site, events, options, questions) {
   const model = new DetailedModel(events, options);
-  for (const [method, query] of detailedQuestions(count, seed)) {
+  for (const [method, query] of questions) {
     const label = `${method} ${JSON.stringify(query)}`;
     expect(await (method === "members" ? listed(site.members(query)) : site[method](query)), label).toEqual(
       model[method](query),

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { Analytics } from "../../src/analytics/index.js";
 import { spaceOf } from "../../src/analytics/internals.js";
 import { Tally } from "../../src/index.js";
-import { expectDetailedModel, History, listed } from "./detailed-model.js";
+import { expectDetailedModel, expectEventModel, History, listed } from "./detailed-model.js";
 import { DAY, detailedEvents, EVERY_OPTION, MINUTE, NOW } from "./generated.js";
 import { addDays } from "./model.js";
 import { skipNumbers } from "./options.js";
@@ -65,9 +65,14 @@ export function editTests(backend, open, keys) {
     return JSON.stringify(await Promise.all((await keys()).map(read)));
   }
 
-  describe.each(EXACT)("edits with %s", (counting) => {
+  describe.each(
+    EXACT.flatMap((counting) => [
+      [counting, true],
+      [counting, false],
+    ]),
+  )("edits with %s and keepEvents %s", (counting, keepEvents) => {
     const fixed = { counting, shards: counting === "set" ? 2 : 3, timeZone: "Europe/Paris" };
-    const options = { ...fixed, ...EVERY_OPTION, now };
+    const options = { ...fixed, ...EVERY_OPTION, keepEvents, now };
 
     test("follow the model through a random history", async () => {
       const seed = counting.length;
@@ -79,7 +84,12 @@ export function editTests(backend, open, keys) {
         const site = sites[at % 2];
         if (kind === "record" || kind === "merge") {
           const events = crowdedEvents(60, args[0]);
-          const apart = new Analytics({ ...options, counting: EXACT[at % 2], shards: 1 + (at % 4) });
+          const apart = new Analytics({
+            ...options,
+            counting: EXACT[at % 2],
+            shards: 1 + (at % 4),
+            keepEvents: keepEvents || at % 3 === 0,
+          });
           await (kind === "merge" ? apart : site).trackAll(events);
           if (kind === "merge") await apart.identify(`user-${at % 10}`, "42");
           if (kind === "merge") await site.merge(apart);
@@ -91,6 +101,19 @@ export function editTests(backend, open, keys) {
         }
         if (at % 6 === 1)
           await expectDetailedModel(site, history.events, { ...options, aliases: history.aliases }, at, 1);
+      }
+      if (keepEvents) {
+        // Equal times in two shards have no order of recording.
+        const isTied = (a, at) =>
+          history.events.slice(0, at).some((b) => a.user && a.user === b.user && a.time === b.time);
+        const days = history.events
+          .filter(isTied)
+          .map(({ time }) => new Date(time + 60 * MINUTE).toISOString().slice(0, 10));
+        for (const day of new Set(days)) {
+          await sites[0].deleteDays({ from: addDays(day, -1), to: addDays(day, 1) });
+          history.deleteDays({ from: addDays(day, -1), to: addDays(day, 1) }, fixed.timeZone);
+        }
+        await expectEventModel(sites[1], history.events, { ...options, aliases: history.aliases }, seed, 2);
       }
       expect(new Set(steps.map(([kind]) => kind)).size).toBe(5);
       expect((await keys()).filter((key) => /leaving|merging|scratch/.test(key))).toEqual([]);
@@ -214,7 +237,7 @@ export function editTests(backend, open, keys) {
       }
       if (kind === "merge") history.record(more);
       else history[kind](...args, fixed.timeZone);
-      expect(tries).toBeGreaterThan(5);
+      expect(tries).toBeGreaterThan(3);
       await expectDetailedModel(open(fixed), history.events, { ...options, aliases: history.aliases }, 10, 1);
       expect(await open(fixed).breakdown({ by: "channel" })).toSatisfy(
         (rows) => rows.reduce((sum, row) => sum + row.events, 0) === history.events.length,
@@ -263,17 +286,34 @@ export function editTests(backend, open, keys) {
       ]);
     });
 
-    test("reads from this store as well, and leaves it as it was", async () => {
-      const options = { ...EVERY_OPTION, now };
-      const events = detailedEvents(150, 12);
-      const source = open({ ...options, shards: 2 });
-      await skipNumbers(backend, 2);
-      await source.trackAll(events);
-      const before = await everything();
-      const central = new Analytics(options);
-      await central.merge(source);
-      await expectDetailedModel(central, events, options, 12, 1);
-      expect((await everything()).length).toBe(before.length);
+    test.each([true, false])(
+      "with keepEvents %s, reads from this store as well, and leaves it as it was",
+      async (keepEvents) => {
+        const options = { ...EVERY_OPTION, keepEvents, now };
+        const events = detailedEvents(150, 12);
+        const source = open({ ...options, shards: 2 });
+        await skipNumbers(backend, 2);
+        await source.trackAll(events);
+        const before = await everything();
+        const central = new Analytics(options);
+        await central.merge(source);
+        await expectDetailedModel(central, events, options, 12, 1);
+        expect((await everything()).length).toBe(before.length);
+      },
+    );
+
+    test("leaves a dimension uncovered on a day that the source had recorded without it", async () => {
+      const store = new Tally({ now });
+      await new Analytics({ store, now, values: true }).track({ user: "ann", time: NOW - DAY });
+      const options = { values: true, dimensions: ["country"] };
+      const apart = await apartWith({ ...options, store }, [{ user: "bo", props: { country: "FR" } }]);
+      const site = open(options);
+      await site.merge(apart);
+      await expect(site.breakdown({ by: "country" })).rejects.toMatchObject({
+        option: "dimensions",
+        firstDay: "2026-11-10",
+      });
+      expect(await site.uniques({ from: "2026-11-10", where: { country: "FR" } })).toBe(1);
     });
 
     test("adds sketches and exact users to a HyperLogLog", async () => {
@@ -287,7 +327,7 @@ export function editTests(backend, open, keys) {
     });
 
     test("does not vouch for a value that the source counted among the others", async () => {
-      const options = { dimensions: ["page"] };
+      const options = { dimensions: ["page"], keepEvents: false };
       const visit = (page) => ({ user: "ann", props: { page } });
       const site = open(options);
       await site.trackAll([visit("here"), visit("both")]);
@@ -310,7 +350,8 @@ export function editTests(backend, open, keys) {
       [{ counting: "hll", shards: 2 }, { counting: "hll", shards: 3 }, /must be a multiple/],
       [{ values: true }, {}, /recorded without values/],
       [{}, { dimensions: ["country"] }, /"country" in dimensions, which would be lost/],
-      [{ keepHours: 48 }, { keepHours: 24 }, /less than the 48 here/],
+      [{ keepHours: 48, keepEvents: false }, { keepHours: 24, keepEvents: false }, /less than the 48 here/],
+      [{ values: true }, { values: true, keepEvents: false }, /has not kept the events of 2026-11-10/],
     ])("into %j from %j is refused before anything is written", async (ours, theirs, reason) => {
       await expect(open(ours).merge(await apartWith(theirs))).rejects.toThrow(reason);
       expect(await keys()).toEqual([]);

@@ -83,6 +83,8 @@ export const EVERY_OPTION = {
   strict: true,
 };
 
+export const EVERY_SUMMARY = { ...EVERY_OPTION, keepEvents: false };
+
 const day = fc.option(
   fc.noBias(fc.integer({ min: -50, max: 3 })).map((days) => addDays("2026-11-10", days)),
   { nil: undefined },
@@ -167,5 +169,72 @@ const DETAILED_QUERIES = [
 
 export const detailedQuestions = (count, seed) =>
   DETAILED_QUERIES.flatMap(([method, query]) =>
+    fc.sample(fc.noBias(query), { numRuns: count, seed }).map((each) => [method, each]),
+  );
+
+// What only kept events can answer.
+const someOf = (name) => {
+  const listed = fc.oneof(name, fc.array(name, { maxLength: 3 }));
+  return fc.oneof(fc.constant(undefined), fc.constant(undefined), listed, fc.record({ not: listed }));
+};
+const conditions = {
+  event: someOf(fc.constantFrom(...EVENT_NAMES, "view", "view", null)),
+  item: fc.oneof(
+    fc.constant(undefined),
+    someOf(fc.oneof(numbered("sku-", 20), fc.constantFrom(...AWKWARD, null))),
+  ),
+  where: fc.record({ country: someOf(country), channel: someOf(channel) }),
+};
+const atLeast = fc.constantFrom(undefined, undefined, 1, 2, 3, 5);
+const segmentOf = (selection) =>
+  fc.record({
+    all: fc.array(selection, { maxLength: 2 }),
+    any: fc.array(selection, { maxLength: 2 }),
+    none: fc.array(selection, { maxLength: 1 }),
+  });
+const simpleSegment = segmentOf(fc.oneof(within({ event: maybeEvent }), within({ ...conditions, atLeast })));
+const selected = { ...conditions, among: fc.option(simpleSegment, { nil: undefined, freq: 2 }) };
+/** Half of these ask for everything, since most mixes of conditions leave few events. */
+const asked = (fields) => fc.oneof(within(fields), within({ ...selected, ...fields }));
+const sort = fc.constantFrom("events", "users", "sum");
+const dimension = fc.constantFrom("country", "channel");
+const steps = {
+  events: fc.array(fc.oneof(fc.constantFrom("view", "view", "cart", "buy"), fc.record(conditions)), {
+    minLength: 1,
+    maxLength: 3,
+  }),
+};
+const window = fc.constantFrom(undefined, undefined, 0, 30 * MINUTE, 3 * DAY);
+
+const EVENT_QUERIES = [
+  ["uniques", asked({ atLeast })],
+  ["series", within({ by, ...selected })],
+  [
+    "series",
+    between("hour", -3 * 1440).chain((range) => fc.record(selected).map((rest) => ({ ...range, ...rest }))),
+  ],
+  ["breakdown", asked({ by: dimension, limit, sort })],
+  ["stats", within({ percentiles: fc.constant([0, 50, 100]), ...selected })],
+  ["top", asked({ limit, sort })],
+  ["top", within({ limit, ...selected })],
+  ["top", fc.record({ limit, sort, minutes: fc.integer({ min: 1, max: 3000 }), ...selected })],
+  ["segment", segmentOf(asked({ atLeast }))],
+  ["members", segmentOf(asked({ atLeast }))],
+  ["funnel", asked(steps)],
+  ["funnel", asked({ ...steps, ordered: fc.constant(true), within: window })],
+  ["conversion", asked({ ...steps, within: window, by: fc.option(dimension, { nil: undefined }), limit })],
+  ["cohorts", asked({ by, startEvent: maybeEvent, returnEvent: maybeEvent, unbounded: fc.boolean() })],
+  [
+    "visits",
+    asked({
+      by: fc.constantFrom(undefined, "day", "entryItem", "exitItem", "country"),
+      idleMinutes: fc.constantFrom(undefined, 1, 600, 1440),
+      limit,
+    }),
+  ],
+];
+
+export const eventQuestions = (count, seed) =>
+  EVENT_QUERIES.flatMap(([method, query]) =>
     fc.sample(fc.noBias(query), { numRuns: count, seed }).map((each) => [method, each]),
   );

@@ -6,8 +6,8 @@ import { NOW } from "./generated.js";
 const { Analytics } = entry;
 const now = () => NOW;
 
-test("the entry point exports one class", () => {
-  expect(Object.keys(entry)).toEqual(["Analytics"]);
+test("the entry point exports the class and its error", () => {
+  expect(Object.keys(entry)).toEqual(["Analytics", "NotCoveredError"]);
 });
 
 test("with no options, it has an engine of its own and the real clock", async () => {

@@ -14,7 +14,22 @@ const without = (left, right) => new Set([...left].filter((user) => !right.has(u
 export const usersOf = (events) => new Set(events.map(({ user }) => user).filter(Boolean));
 export const text = (name) => String(name ?? "");
 
+function matches(name, wanted) {
+  if (wanted === undefined) return true;
+  if (wanted?.not !== undefined) return !matches(name, wanted.not);
+  return [wanted].flat().map(text).includes(text(name));
+}
+
+export const meets = (each, { event, item, where = {} }) =>
+  matches(each.event, event) &&
+  matches(each.item, item) &&
+  Object.entries(where).every(([name, wanted]) => matches(each.props?.[name], wanted));
+
+export const stepOf = (step) => (typeof step === "string" ? { event: step } : step);
+
 export class Model {
+  segments = new Map();
+
   constructor(events, { timeZone = "UTC", keepDays, values, now }) {
     this.values = values;
     const calendar = new Intl.DateTimeFormat("sv-SE", { timeZone });
@@ -35,32 +50,39 @@ export class Model {
     this.days = this.events.map(({ day }) => day).sort();
   }
 
-  select({ from = "", to = "9999", event, where = {} } = {}) {
-    const isThere = ({ props }) =>
-      Object.entries(where).every(([name, value]) => text(props?.[name]) === text(value));
+  select({ from = "", to = "9999", among, startEvent, ...conditions } = {}) {
+    if (among && !this.segments.has(among)) this.segments.set(among, new Set(this.members(among)));
+    const isMember = ({ user }) => !among || this.segments.get(among).has(user);
     return this.events.filter(
-      (each) => each.day >= from && each.day <= to && (!event || each.event === event) && isThere(each),
+      (each) =>
+        each.day >= from &&
+        each.day <= to &&
+        meets(each, conditions) &&
+        matches(each.event, startEvent) &&
+        isMember(each),
     );
   }
 
-  users(selection) {
-    return usersOf(this.select(selection));
+  users({ atLeast = 1, ...selection } = {}) {
+    const events = this.select(selection);
+    const isFrequent = (user) => events.filter((each) => each.user === user).length >= atLeast;
+    return atLeast === 1 ? usersOf(events) : new Set([...usersOf(events)].filter(isFrequent));
   }
 
-  usersIn(period, by, event, where) {
-    return this.users({ from: period, to: addDays(next(period, by), -1), event, where });
+  usersIn(period, by, selection) {
+    return this.users({ ...selection, from: period, to: addDays(next(period, by), -1) });
   }
 
   /** Each period that the range touches, with its events inside the range and its users seen on no earlier day. */
-  periods({ from = this.days[0], to = this.days.at(-1), by, event, where }) {
+  periods({ from = this.days[0], to = this.days.at(-1), by, ...selection }) {
     const rows = [];
     if (!(from <= to)) return rows;
     for (let period = startOf(from, by); period <= to; period = next(period, by)) {
       const first = [period, from].sort()[1];
-      const events = this.select({ from: first, to, event, where }).filter(
+      const events = this.select({ ...selection, from: first, to }).filter(
         ({ day }) => day < next(period, by),
       );
-      const newcomers = without(usersOf(events), this.users({ to: addDays(first, -1), event, where }));
+      const newcomers = without(usersOf(events), this.users({ ...selection, to: addDays(first, -1) }));
       rows.push({ period, events, newcomers });
     }
     return rows;
@@ -80,7 +102,7 @@ export class Model {
   series({ by = "day", ...selection } = {}) {
     return this.periods({ ...selection, by }).map(({ period, events, newcomers }) => {
       const users = usersOf(events);
-      const before = this.usersIn(startOf(addDays(period, -1), by), by, selection.event, selection.where);
+      const before = this.usersIn(startOf(addDays(period, -1), by), by, selection);
       return {
         period,
         events: events.length,
@@ -95,7 +117,7 @@ export class Model {
 
   cohorts({ by = "day", periods = 7, startEvent, returnEvent, unbounded, ...range } = {}) {
     const present = [this.today, ...this.days].sort().at(-1);
-    return this.periods({ ...range, by, event: startEvent }).map(({ period, newcomers }) => {
+    return this.periods({ ...range, by, startEvent }).map(({ period, newcomers }) => {
       const retained = [];
       for (
         let later = next(period, by);
@@ -104,7 +126,7 @@ export class Model {
       ) {
         const back = unbounded
           ? this.users({ from: later, event: returnEvent })
-          : this.usersIn(later, by, returnEvent);
+          : this.usersIn(later, by, { event: returnEvent });
         retained.push(both(newcomers, back).size);
       }
       return { period, size: newcomers.size, retained };
@@ -125,20 +147,24 @@ export class Model {
       .sort();
   }
 
-  funnel({ events, ...range }) {
-    const steps = events.map((event) => ({ ...range, event }));
-    return steps.map((_, step) => this.segment({ all: steps.slice(0, step + 1) }));
+  funnel({ events, ...selection }) {
+    const all = this.select(selection);
+    const steps = events.map((step) => usersOf(all.filter((each) => meets(each, stepOf(step)))));
+    return steps.map((_, step) => steps.slice(0, step + 1).reduce(both).size);
   }
 
-  top({ limit = 10, minutes, ...range } = {}) {
-    const counts = new Map();
+  top({ limit = 10, minutes, sort, ...range } = {}) {
     const minuteOf = (time) => Math.floor(time / 60_000);
     const isRecent = ({ time }) =>
       !minutes || (minuteOf(time) <= minuteOf(this.now) && minuteOf(time) >= minuteOf(this.now) - minutes);
-    for (const { item } of this.select(range).filter(isRecent))
-      if (item) counts.set(item, (counts.get(item) ?? 0) + 1);
-    return Array.from(counts, ([item, count]) => ({ item, count }))
-      .sort((a, b) => b.count - a.count || Buffer.compare(Buffer.from(b.item), Buffer.from(a.item)))
+    const events = this.select(range).filter(isRecent);
+    const field = !sort || sort === "events" ? "count" : sort;
+    return [...new Set(events.map(({ item }) => item).filter(Boolean))]
+      .map((item) => {
+        const own = events.filter((each) => each.item === item);
+        return { item, count: own.length, ...(sort && { users: usersOf(own).size, ...this.sumOf(own) }) };
+      })
+      .sort((a, b) => b[field] - a[field] || Buffer.compare(Buffer.from(b.item), Buffer.from(a.item)))
       .slice(0, limit);
   }
 

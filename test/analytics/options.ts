@@ -1,4 +1,4 @@
-// Dimensions, hours, minutes, values and sequences, on every store.
+// Dimensions, hours, minutes, values and sequences, on every store: from kept events, and from summaries.
 import { describe, expect, test } from "vitest";
 import { DetailedModel, expectDetailedModel, listed } from "./detailed-model.js";
 import { DAY, detailedEvents, detailedQuestions, EVERY_OPTION, MINUTE, NOW } from "./generated.js";
@@ -12,7 +12,13 @@ export const skipNumbers = async (backend, shards, namespace = "analytics") => {
     await backend.call("incrby", `${namespace}:{${namespace}:${shard}}:next-offset`, "700");
 };
 
-export function optionTests(backend, open, keys) {
+export function optionTests(backend, openAny, keys) {
+  const open = (options, connection) => openAny({ keepEvents: false, ...options }, connection);
+  const BOTH = [
+    ["summaries", open],
+    ["kept events", openAny],
+  ];
+
   describe("with every option", () => {
     test.each([
       [{ counting: "bitmap", shards: 1, timeZone: "Europe/Paris" }, 1],
@@ -79,7 +85,7 @@ export function optionTests(backend, open, keys) {
     });
   });
 
-  describe("dimensions", () => {
+  describe("dimensions in summaries", () => {
     test("a where on two that were not declared together names the declaration", async () => {
       const site = open({ dimensions: ["country", "channel"] });
       const where = { country: "FR", channel: "ads" };
@@ -130,6 +136,48 @@ export function optionTests(backend, open, keys) {
       expect(await site.uniques({ where: { page: "late" }, to: "2026-11-09" })).toBe(1);
     });
 
+    test("a value that is too long spoils no question about short ones", async () => {
+      const site = open({ dimensions: ["page", ["page", "country"]] });
+      const visit = (user, page) => ({ user, props: { page, country: "FR" } });
+      await site.trackAll([visit("ann", "home"), visit("bo", "x".repeat(300))]);
+      await site.track({ user: "cy", time: NOW - DAY, props: { page: "old" } });
+      const wheres = [{ page: "old" }, { page: "never" }, { page: { not: "home" } }, { country: "FR" }];
+      expect(await Promise.all(wheres.map((where) => site.uniques({ where })))).toEqual([1, 0, 2, 2]);
+      expect(await site.breakdown({ by: "country", limit: 1 })).toEqual([
+        { name: "FR", events: 2, users: 2 },
+      ]);
+      expect((await site.breakdown({ by: "page" })).filter((row) => row.partial)).toEqual([]);
+      await expect(site.uniques({ where: { page: "x".repeat(300) } })).rejects.toThrow(/too long/);
+    });
+
+    test("lists, not, sorted breakdowns and funnels with where are answered", async () => {
+      const events = detailedEvents(300, 6);
+      const site = open({ ...EVERY_OPTION, shards: 2 });
+      await site.trackAll(events);
+      const model = new DetailedModel(events, { ...EVERY_OPTION, now });
+      const where = { country: ["FR", null], channel: { not: "ads" } };
+      for (const [method, query] of [
+        ["series", { where, event: { not: "view" }, by: "week" }],
+        ["breakdown", { by: "country", sort: "users", event: ["view", "buy"], limit: 3 }],
+        ["breakdown", { by: "channel", sort: "sum", where }],
+        ["funnel", { events: ["view", { event: "buy", where: { channel: "mail" } }], where }],
+        ["cohorts", { where, by: "week" }],
+        ["uniques", { where, among: { all: [{ event: "buy" }] } }],
+        ["conversion", { events: ["view", { event: ["cart", "buy"] }], among: { none: [{ event: "all" }] } }],
+      ])
+        expect(await site[method](query), method).toEqual(model[method](query));
+      for (const asking of [
+        () => site.uniques({ item: "hat" }),
+        () => site.visits(),
+        () => site.top({ sort: "users" }),
+      ])
+        await expect(asking()).rejects.toMatchObject({
+          name: "NotCoveredError",
+          option: "keepEvents",
+          firstDay: null,
+        });
+    });
+
     test("a rare value costs bytes for its own users, not a bit for everyone", async () => {
       await backend.call("set", "analytics:{analytics:0}:next-offset", "1000000");
       const site = open({ dimensions: ["country"] });
@@ -140,7 +188,7 @@ export function optionTests(backend, open, keys) {
     });
   });
 
-  describe("hours and minutes", () => {
+  describe.each(BOTH)("hours and minutes in %s", (kind, open) => {
     test.each([
       ["America/New_York", "2026-11-01", 25, ["2026-11-01T01:00:00-04:00", "2026-11-01T01:00:00-05:00"]],
       ["America/New_York", "2026-03-08", 23, ["2026-03-08T01:00:00-05:00", "2026-03-08T03:00:00-04:00"]],
@@ -161,6 +209,8 @@ export function optionTests(backend, open, keys) {
       expect(await site.series({ by: "hour" })).toEqual(rows.slice(1, 3));
     });
 
+    if (kind !== "summaries") return;
+
     test("a range that reaches expired buckets is refused, and an open one starts at the kept", async () => {
       let clock = NOW;
       const site = open({ keepMinutes: 10, now: () => clock });
@@ -180,7 +230,7 @@ export function optionTests(backend, open, keys) {
     });
   });
 
-  describe("values", () => {
+  describe.each(BOTH)("values in %s", (_, open) => {
     test("prices add up exactly, and other values as doubles do", async () => {
       const site = open({ values: true });
       for (let round = 0; round < 3; round++)
@@ -305,30 +355,33 @@ export function optionTests(backend, open, keys) {
     });
   });
 
-  test("an ordered funnel needs each step strictly later, and may start from any first step", async () => {
-    const site = open({ sequences: true });
-    const does = (user, ...steps) =>
-      steps.map(([event, minutes]) => ({ user, event, time: NOW - DAY + minutes * MINUTE }));
-    const events = [
-      ...does("in order", ["a", 0], ["b", 10]),
-      ...does("backwards", ["b", 0], ["a", 10]),
-      ...does("at once", ["a", 0], ["a", 0], ["b", 0]),
-      ...does("second try", ["a", 0], ["a", 715], ["b", 725]),
-      ...does("slow", ["a", 0], ["b", 11]),
-    ];
-    await site.trackAll(events.reverse());
-    const funnel = (names, within) => site.funnel({ events: names, ordered: true, within });
-    expect(await site.funnel({ events: ["a", "b"] })).toEqual([5, 5]);
-    expect([
-      await funnel(["a", "b"]),
-      await funnel(["a", "b"], 10 * MINUTE),
-      await funnel(["a", "a"]),
-    ]).toEqual([
-      [5, 3],
-      [5, 2],
-      [5, 1],
-    ]);
-    await expect(site.funnel({ events: ["a"], within: 5 })).rejects.toThrow(/needs ordered/);
-    await expect(funnel(Array(17).fill("a"))).rejects.toThrow(/16 steps at most/);
-  });
+  test.each(BOTH)(
+    "in %s, an ordered funnel needs each step strictly later, and may start from any first step",
+    async (_, open) => {
+      const site = open({ sequences: true });
+      const does = (user, ...steps) =>
+        steps.map(([event, minutes]) => ({ user, event, time: NOW - DAY + minutes * MINUTE }));
+      const events = [
+        ...does("in order", ["a", 0], ["b", 10]),
+        ...does("backwards", ["b", 0], ["a", 10]),
+        ...does("at once", ["a", 0], ["a", 0], ["b", 0]),
+        ...does("second try", ["a", 0], ["a", 715], ["b", 725]),
+        ...does("slow", ["a", 0], ["b", 11]),
+      ];
+      await site.trackAll(events.reverse());
+      const funnel = (names, within) => site.funnel({ events: names, ordered: true, within });
+      expect(await site.funnel({ events: ["a", "b"] })).toEqual([5, 5]);
+      expect([
+        await funnel(["a", "b"]),
+        await funnel(["a", "b"], 10 * MINUTE),
+        await funnel(["a", "a"]),
+      ]).toEqual([
+        [5, 3],
+        [5, 2],
+        [5, 1],
+      ]);
+      await expect(site.funnel({ events: ["a"], within: 5 })).rejects.toThrow(/needs ordered/);
+      await expect(funnel(Array(17).fill("a"))).rejects.toThrow(/16 steps at most/);
+    },
+  );
 }

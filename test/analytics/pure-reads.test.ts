@@ -6,7 +6,7 @@ import { engineOf } from "../../src/client/internals.js";
 import { Tally } from "../../src/index.js";
 import { follow, ioredisOptions, serve } from "../../src/node/index.js";
 import { checkInvariants, usedBytes } from "../support/checked.js";
-import { expectDetailedModel } from "./detailed-model.js";
+import { expectDetailedModel, expectEventModel } from "./detailed-model.js";
 import { DAY, detailedEvents, EVERY_OPTION, generatedEvents, generatedQuestions, NOW } from "./generated.js";
 import { expectModel } from "./suite.js";
 
@@ -88,22 +88,30 @@ describe.each(["bitmap", "set"])("with %s, questions are answered", (counting) =
     const site = new Analytics({ ...options, store });
     await site.trackAll(events);
     await expectModel(site, events, options, 3);
+    const kept = new Analytics({ ...options, store, namespace: "kept", keepEvents: true });
+    await kept.trackAll(events);
+    expect(await kept.top({ sort: "events" })).toMatchObject(await site.top());
   });
 });
 
-test("questions that need options are answered by a full store and by a replica, and feed nothing", async () => {
-  const [primary, replica] = [new Tally({ now }), new Tally({ now })];
-  onTestFinished(() => [replica, primary].forEach((db) => db.close()));
-  const options = { ...EVERY_OPTION, now };
-  const detailed = detailedEvents(150, 5);
-  await follow(replica, { host: "127.0.0.1", port: (await serve(primary, { port: 0 })).port });
-  // Numbers from far up give rolls.
-  primary.set("analytics:{analytics:0}:next-offset", 700);
-  await new Analytics({ ...options, store: primary }).trackAll(detailed);
-  await expect.poll(() => replica.dbsize(), { timeout: 30_000 }).toBe(primary.dbsize());
-  primary.config("SET", "maxmemory", 1000);
-  const { changes } = engineOf(primary);
-  for (const store of [primary, replica, connected(replica)])
-    await expectDetailedModel(new Analytics({ store, now }), detailed, options, 5, 1);
-  expect(engineOf(primary).changes).toBe(changes);
-});
+test.each([true, false])(
+  "with keepEvents %s, a full store and a replica answer in detail, and feed nothing",
+  async (keepEvents) => {
+    const [primary, replica] = [new Tally({ now }), new Tally({ now })];
+    onTestFinished(() => [replica, primary].forEach((db) => db.close()));
+    const options = { ...EVERY_OPTION, keepEvents, now };
+    const detailed = detailedEvents(150, 5);
+    await follow(replica, { host: "127.0.0.1", port: (await serve(primary, { port: 0 })).port });
+    // Numbers from far up give rolls.
+    primary.set("analytics:{analytics:0}:next-offset", 700);
+    await new Analytics({ ...options, store: primary }).trackAll(detailed);
+    await expect.poll(() => replica.dbsize(), { timeout: 30_000 }).toBe(primary.dbsize());
+    primary.config("SET", "maxmemory", 1000);
+    const { changes } = engineOf(primary);
+    for (const store of [primary, replica, connected(replica)]) {
+      await expectDetailedModel(new Analytics({ store, now }), detailed, options, 5, 1);
+      if (keepEvents) await expectEventModel(new Analytics({ store, now }), detailed, options, 5, 1);
+    }
+    expect(engineOf(primary).changes).toBe(changes);
+  },
+);

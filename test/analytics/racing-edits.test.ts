@@ -1,7 +1,7 @@
 // Edits that run side by side, with their steps in a seeded order.
 import { afterEach, expect, test, vi } from "vitest";
-import { Embedded } from "../../src/analytics/store/embedded/embedded.js";
 import { Analytics } from "../../src/analytics/index.js";
+import { Embedded } from "../../src/analytics/store/embedded/embedded.js";
 import { Tally } from "../../src/index.js";
 import { Dice } from "../support/random/dice.js";
 import { NOW } from "./generated.js";

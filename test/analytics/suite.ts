@@ -1,10 +1,11 @@
 // The tests that every store must pass.
 import { describe, expect, test } from "vitest";
-import { compareCountings } from "../../src/analytics/query/comparison.js";
 import { Analytics } from "../../src/analytics/index.js";
+import { compareCountings } from "../../src/analytics/query/comparison.js";
 import { Namespace } from "../../src/analytics/schema/namespace.js";
 import { editTests } from "./edits.js";
 import { AWKWARD, DAY, generatedEvents, generatedQuestions, MINUTE, NOW } from "./generated.js";
+import { keptEventTests } from "./kept-events.js";
 import { layoutTests } from "./layout.js";
 import { Model } from "./model.js";
 import { optionTests } from "./options.js";
@@ -299,6 +300,7 @@ export function analyticsSuite(backend) {
 
   layoutTests(backend, open, keys);
   optionTests(backend, open, keys);
+  keptEventTests(backend, open, keys);
   editTests(backend, open, keys);
 
   test("compares the three countings over a namespace's users", async () => {

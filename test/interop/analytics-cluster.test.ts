@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { clientPort } from "../../src/analytics/store/clients/index.js";
 import { Analytics } from "../../src/analytics/index.js";
+import { clientPort } from "../../src/analytics/store/clients/index.js";
 import { generatedEvents, NOW } from "../analytics/generated.js";
 import { Model } from "../analytics/model.js";
 import { startCluster, until } from "../support/real-cluster.js";

@@ -1,15 +1,15 @@
 // Edits of who a user is.
 
-import type { Namespace } from "../schema/namespace.js";
 import { childrenOf, parentOf, readPath, setListed } from "../people/aliases.js";
 import { vacate } from "../people/moving.js";
+import type { Namespace } from "../schema/namespace.js";
 import { lineOf } from "../schema/settings.js";
 
 /** Tells whether the id had no parent, and so took this one. */
 async function adopt(space: Namespace, parent: string, child: string): Promise<boolean> {
   const shard = space.shardOf(child);
   await setListed(space, parent, child, true);
-  const [won] = await space.run(shard, [
+  const [won] = await space.commands.run(shard, [
     ["hsetnx", shard.aliases, child, parent],
     ["incr", shard.edition],
   ]);
@@ -18,7 +18,7 @@ async function adopt(space: Namespace, parent: string, child: string): Promise<b
 
 async function setParent(space: Namespace, child: string, parent: string | undefined): Promise<void> {
   const shard = space.shardOf(child);
-  await space.run(shard, [
+  await space.commands.run(shard, [
     parent === undefined ? ["hdel", shard.aliases, child] : ["hset", shard.aliases, child, parent],
   ]);
 }
@@ -77,7 +77,7 @@ export async function forget(space: Namespace, user: string): Promise<void> {
 
 async function unalias(space: Namespace, id: string): Promise<void> {
   const shard = space.shardOf(id);
-  await space.run(shard, [
+  await space.commands.run(shard, [
     ["hdel", shard.aliases, id],
     ["incr", shard.edition],
   ]);

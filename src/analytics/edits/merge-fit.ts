@@ -1,12 +1,12 @@
 import { shown } from "../checks.js";
 import type { Namespace } from "../schema/namespace.js";
+import { storeOf } from "../store/stores.js";
+import { dayName } from "../time/days.js";
 
-function misfitOf(target: Namespace, source: Namespace): string | undefined {
+function misfitOf(target: Namespace, source: Namespace, unkeptDays: number[]): string | undefined {
   const [ours, theirs] = [target.features, source.features];
-  const isSameStore = target.embedded
-    ? target.embedded.engine === source.embedded?.engine
-    : target.store === source.store;
-  if (isSameStore && target.name === source.name) return "it is the same namespace";
+  if (storeOf(target).identity === storeOf(source).identity && target.name === source.name)
+    return "it is the same namespace";
   if (target.zone.name !== source.zone.name)
     return `its timeZone is ${shown(source.zone.name)}, and not ${shown(target.zone.name)}`;
   if (source.counting === "hll" && target.counting !== "hll")
@@ -19,14 +19,18 @@ function misfitOf(target: Namespace, source: Namespace): string | undefined {
   if (lacking) return `it was recorded without ${ours.describe(lacking)}`;
   const extra = theirs.recorded.find((choice) => !ours.recorded.includes(choice));
   if (extra) return `it has ${theirs.describe(extra)}, which would be lost: turn that on here`;
+  if (unkeptDays.length > 0 && !ours.hasSummaries)
+    return `it has not kept the events of ${dayName(unkeptDays[0])}, and this namespace stores nothing else: merge it into one made with keepEvents: false`;
+  // Hours and minutes can be made from events, however old.
+  if (unkeptDays.length === 0) return undefined;
   const shorter = (["keepHours", "keepMinutes"] as const).find(
     (option) => Number(theirs[option]) < Number(ours[option]),
   );
   return shorter && `its ${shorter} is ${theirs[shorter]}, which is less than the ${ours[shorter]} here`;
 }
 
-/** Requires: both are open. */
-export function checkFit(target: Namespace, source: Namespace): void {
-  const misfit = misfitOf(target, source);
+/** `unkeptDays` are the source's days whose events it does not have. Requires: both are open. */
+export function checkFit(target: Namespace, source: Namespace, unkeptDays: number[]): void {
+  const misfit = misfitOf(target, source, unkeptDays);
   if (misfit) throw new Error(`Cannot merge ${shown(source.name)}: ${misfit}`);
 }

@@ -5,28 +5,27 @@
 // deleted, and is deleted last.
 
 import { Tally } from "../../client/lite-tally.js";
-import { EmbeddedKeys, EmbeddedWrite } from "../store/embedded/embedded-keys.js";
-import type { KeyWriter } from "../store/key-writer.js";
+import { allFinished, sortedEntries } from "../lists.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
-import { Roster } from "../people/roster.js";
-import { Transaction } from "../people/transaction.js";
-import { allFinished, scoredMembers } from "../store/port.js";
+import type { KeyWriter } from "../store/key-writer.js";
+import { scoredMembers } from "../store/port.js";
+import type { Step } from "../store/store.js";
+import { storeOf } from "../store/stores.js";
 
 const DONE = "done";
 /** How many of a sorted set's highest members help to tell two sources apart. */
 const MEMBERS_SAMPLED = 16;
 
-export const sorted = <Value>(map: ReadonlyMap<string, Value>): [string, Value][] =>
-  [...map].sort(([a], [b]) => (a < b ? -1 : 1));
-
 async function tokenOf(source: Namespace, days: number[]): Promise<string> {
   const describe = async (shard: ShardKeys, day: number): Promise<unknown[]> => [
     shard.of(day).counters,
-    sorted(await source.readHash(shard, shard.of(day).counters)),
+    sortedEntries(await source.commands.readHash(shard, shard.of(day).counters)),
     scoredMembers(
       (
-        await source.run(shard, [["zrevrange", shard.of(day).items, 0, MEMBERS_SAMPLED - 1, "WITHSCORES"]])
+        await source.commands.run(shard, [
+          ["zrevrange", shard.of(day).items, 0, MEMBERS_SAMPLED - 1, "WITHSCORES"],
+        ])
       )[0],
     ),
   ];
@@ -38,7 +37,7 @@ async function tokenOf(source: Namespace, days: number[]): Promise<string> {
         JSON.stringify(await allFinished(source.shards.map((shard) => describe(shard, day)))),
       );
     }
-    for (const [latest] of await source.runOnShards((shard) => [
+    for (const [latest] of await source.commands.runOnShards((shard) => [
       ["zrevrange", shard.online, 0, MEMBERS_SAMPLED - 1],
     ])) {
       db.append("source", JSON.stringify(latest));
@@ -62,7 +61,7 @@ export class Ledger {
     return new Ledger(
       target,
       token,
-      await allFinished(target.shards.map((shard) => target.readHash(shard, shard.merging(token)))),
+      await allFinished(target.shards.map((shard) => target.commands.readHash(shard, shard.merging(token)))),
     );
   }
 
@@ -71,33 +70,29 @@ export class Ledger {
   }
 
   /** Requires: the same source gives a step of this name the same writes. */
-  async once(shard: ShardKeys, step: string, write: (writer: KeyWriter) => void): Promise<void> {
-    const { space } = this;
-    if (this.taken[space.shards.indexOf(shard)].has(step)) return;
-    const noted = (writer: KeyWriter): void => {
-      write(writer);
-      writer.increment(shard.merging(this.token), step, 1);
+  step(name: string): Step {
+    return {
+      isTaken: (shard) => this.taken[shard.number].has(name),
+      note: (writer, shard) => writer.increment(shard.merging(this.token), name, 1),
     };
-    if (space.embedded) {
-      // Commands in a transaction would each meet a full store on their own.
-      space.embedded.write((frame) => {
-        const attempt = new EmbeddedWrite();
-        attempt.begin(frame);
-        noted(new EmbeddedKeys(attempt, shard));
-        attempt.end();
-      });
-    } else {
-      const transaction = new Transaction(space, shard);
-      noted(transaction);
-      await transaction.send(new Roster(space));
-    }
+  }
+
+  /** Takes a step that writes to one shard, unless it has been taken. */
+  async once(shard: ShardKeys, name: string, write: (writer: KeyWriter) => void): Promise<void> {
+    const step = this.step(name);
+    if (step.isTaken(shard)) return;
+    await storeOf(this.space).transact(shard, (writer) => {
+      write(writer);
+      step.note(writer, shard);
+    });
+    this.taken[shard.number].set(name, "1");
   }
 
   async close(): Promise<void> {
     const { space, token } = this;
     const [first, ...rest] = space.shards;
     if (rest.length > 0) await this.once(first, DONE, () => {});
-    await allFinished(rest.map((shard) => space.run(shard, [["del", shard.merging(token)]])));
-    await space.run(first, [["del", first.merging(token)]]);
+    await allFinished(rest.map((shard) => space.commands.run(shard, [["del", shard.merging(token)]])));
+    await space.commands.run(first, [["del", first.merging(token)]]);
   }
 }

@@ -1,6 +1,6 @@
 // The two strings that are only ever appended to. Both hold little-endian u32s, and name a user by number plus 1:
 //
-//   a roll        [user][user] ...                   a cell's users, while a bitmap would be mostly empty
+//   a roll        [user][user] ...                   some users, while a bitmap would be mostly empty
 //   a sequence    [user][time][user][time] ...       one day's events of one name, in order of arrival
 //
 // A record keeps its place for good. An edit blanks it by writing 0 over the user, beside running writers.
@@ -12,6 +12,9 @@ export const SEQUENCE_RECORD = 8;
 
 /** A sequence's times count from here, which is before the day starts in any zone. */
 export const originOf = (day: number): number => (day - 1) * DAY;
+
+/** Event names may come from strangers. On a day with more counters than this, rare ones get rolls as cells do. */
+export const MOST_UNROLLED_NAMES = 100;
 
 /** A bitmap is started only when it is at most twice as long as the roll would be. */
 export const suitsRoll = (rollLength: number, users: number, highestNumber: number): boolean =>

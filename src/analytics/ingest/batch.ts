@@ -6,8 +6,8 @@
 //   rows     [0 2][3] [1]                  each day's rows lie together, and within them each event's
 
 import type { Rows } from "../../wasm/values/column.js";
+import { groupBy } from "../lists.js";
 import { Features } from "../schema/features.js";
-import { groupBy } from "../store/port.js";
 import type { TimeZone } from "../time/time-zone.js";
 import type { AnalyticsEvent } from "../types.js";
 import { EventColumns } from "./event-columns.js";
@@ -65,10 +65,19 @@ function scatter(groupOfRow: Uint32Array, places: Uint32Array, order: Rows, from
   for (let row = from; row < to; row++) order[places[groupOfRow[row]]++] = row;
 }
 
+function scatterByDay(
+  groupOfRow: Uint32Array,
+  dayOfGroup: Uint32Array,
+  places: Uint32Array,
+  order: Rows,
+): void {
+  for (let row = 0; row < order.length; row++) order[places[dayOfGroup[groupOfRow[row]]]++] = row;
+}
+
 export class Batch extends EventColumns {
   /** The options that the rows were read under. They say what `dimensions` holds. */
   features = NO_FEATURES;
-  /** For a server, whose options may turn out to be others: a copy of each event, to read again. */
+  /** With `keepsCopies`, a copy of each event, to read again if the store's options turn out to be others. */
   readonly copies: AnalyticsEvent[] = [];
   /** How many events of the same call came before. */
   firstIndex = 0;
@@ -83,6 +92,14 @@ export class Batch extends EventColumns {
   #rowsWithoutItem = 0;
   #groupOfRow = new Uint32Array(0);
   #order = new Uint32Array(0);
+
+  /** `#order` with each day's rows in the order of recording, once that has been asked for. */
+  #inOrder: Rows | undefined;
+  #groupDays: number[] = [];
+
+  constructor(readonly keepsCopies = false) {
+    super();
+  }
 
   /** Requires: there are no rows. */
   begin(features: Features): void {
@@ -111,6 +128,20 @@ export class Batch extends EventColumns {
       rows: FIRST_ROW,
       groups: [{ event, rows: FIRST_ROW }],
     }));
+  }
+
+  /** A day's rows in the order in which they were recorded. */
+  inOrder({ rows, groups }: Day): Rows {
+    if (groups.length === 1) return rows;
+    const startOf = (own: Rows): number => (own.byteOffset - this.rows.byteOffset) / own.BYTES_PER_ELEMENT;
+    if (!this.#inOrder) {
+      const indexes = new Map(this.days.map(({ number }, at) => [number, at]));
+      const dayOfGroup = Uint32Array.from(this.#groupDays, (day) => Number(indexes.get(day)));
+      const places = Uint32Array.from(this.days, (day) => startOf(day.rows));
+      this.#inOrder = new Uint32Array(this.size);
+      scatterByDay(this.#groupOfRow, dayOfGroup, places, this.#inOrder);
+    }
+    return this.#inOrder.subarray(startOf(rows), startOf(rows) + rows.length);
   }
 
   /** The rows whose time is from `first` to `last`, the last row first. */
@@ -170,7 +201,7 @@ export class Batch extends EventColumns {
     );
     for (let row = 0; row < size; row += ROWS_A_CALL)
       scatter(this.#groupOfRow, places, order, row, Math.min(size, row + ROWS_A_CALL));
-    this.#order = order;
+    [this.#order, this.#groupDays, this.#inOrder] = [order, days, undefined];
     this.rows = order.subarray(0, size);
   }
 }

@@ -50,6 +50,10 @@ export class LabelColumn {
   /** Its own, unless the rows' source has one. */
   labels = this.own;
 
+  textAt(row: number): string {
+    return this.labels.texts[this.codes[row]];
+  }
+
   clear(): void {
     this.labels = this.own;
     this.own.clear();

@@ -2,10 +2,10 @@
 
 import { tagOf } from "../../bytes.js";
 import { checkFields, nameOf, shown } from "../checks.js";
-import { ALL_DAYS, DAY } from "../time/days.js";
 import type { Features } from "../schema/features.js";
-import { parseIsoTime } from "../time/iso-time.js";
 import type { Namespace } from "../schema/namespace.js";
+import { ALL_DAYS, DAY } from "../time/days.js";
+import { parseIsoTime } from "../time/iso-time.js";
 import type { AnalyticsEvent } from "../types.js";
 import type { Batch } from "./batch.js";
 import { putDetails } from "./details.js";
@@ -14,14 +14,6 @@ import { checkStrictFields, checkStrictTime, isPlausible, latestPlausible } from
 // A day inside the calendar's ends, so that no zone's offset takes a time out of it.
 const EARLIEST = (ALL_DAYS.first + 1) * DAY;
 const LATEST = ALL_DAYS.last * DAY;
-
-/** An event's usual fields, once they are checked. An empty name is none. */
-export class Row {
-  time = 0;
-  user = "";
-  item = "";
-  event = "";
-}
 
 function timeOf(space: Namespace, given: unknown): number {
   return isUsualTime(given) ? Math.floor(given) : otherTimeOf(space, given);
@@ -63,37 +55,31 @@ function checkStrictly(space: Namespace, event: AnalyticsEvent, features: Featur
   );
 }
 
-export function readRow(space: Namespace, features: Features, event: AnalyticsEvent, row: Row): Row {
-  if (typeof event !== "object" || event?.user === undefined) check(event, features);
-  if (features.strict) checkStrictly(space, event, features);
-  row.time = timeOf(space, event.time);
-  row.user = nameOf(event.user, "user");
-  row.item = nameOf(event.item, "item");
-  row.event = nameOf(event.event, "event");
-  return row;
-}
-
 /** Adds no row if it throws. */
 export function addToBatch(space: Namespace, batch: Batch, event: AnalyticsEvent): void {
-  const { users, items, events, size } = batch;
-  const row = readRow(space, batch.features, event, new Row());
+  const { users, items, events, size, features } = batch;
+  if (typeof event !== "object" || event?.user === undefined) check(event, features);
+  if (features.strict) checkStrictly(space, event, features);
+  const time = timeOf(space, event.time);
+  const { user, item, event: name } = event;
+  const [userName, itemName, eventName] = [nameOf(user, "user"), nameOf(item, "item"), nameOf(name, "event")];
   batch.reserve(1);
-  if (batch.features.hasDetails) putDetails(batch, size, event);
-  batch.times[size] = row.time;
-  users.codes[size] = users.own.push(row.user);
-  items.codes[size] = items.own.push(row.item);
-  events.codes[size] = events.labels.codeOf(row.event);
+  if (features.hasDetails) putDetails(batch, size, event);
+  batch.times[size] = time;
+  users.codes[size] = users.own.push(userName);
+  items.codes[size] = items.own.push(itemName);
+  events.codes[size] = events.labels.codeOf(eventName);
   batch.size++;
-  if (space.embedded) return;
+  if (!batch.keepsCopies) return;
   // The caller may change the event, or use it again, before it is written.
-  const { user, item, event: name, value, props } = event;
+  const { value, props } = event;
   const copied = tagOf(props) === "Object" ? { ...(props as object) } : props;
   batch.copies.push({
     ...event,
     user,
     item,
     event: name,
-    time: row.time,
+    time,
     value,
     props: copied,
   });

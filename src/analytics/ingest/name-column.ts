@@ -3,8 +3,8 @@
 import { encoder, MAX_UTF8_BYTES_A_UNIT, toText } from "../../bytes.js";
 import { SHORT_TEXT } from "../../wasm/layout.js";
 import type { CodedNames, Names, Rows } from "../../wasm/values/column.js";
+import { groupBy } from "../lists.js";
 import { shardOf } from "../schema/keys.js";
-import { groupBy } from "../store/port.js";
 
 const MOST_PENDING = 256;
 const LONGEST_PENDING = 2 ** 16;
@@ -138,6 +138,12 @@ export class NameColumn implements CodedNames {
     return textOf(this.names, this.codes[row]);
   }
 
+  /** A row with no name is in the first shard. */
+  shardAt(row: number, shards: number): number {
+    const [code, { ends, bytes }] = [this.codes[row], this.names];
+    return code === 0 ? 0 : shardOf(bytes, ends[code], ends[code + 1], shards);
+  }
+
   /** Those of the rows that have a name. */
   named(rows: Rows): Rows {
     if (this.#gaps === 0) return rows;
@@ -161,10 +167,7 @@ export class NameColumn implements CodedNames {
       this.#onlyShard[0].rows = rows;
       return this.#onlyShard;
     }
-    const [{ codes }, { ends, bytes }] = [this, this.names];
-    const lists = groupBy(rows, (row) =>
-      codes[row] === 0 ? 0 : shardOf(bytes, ends[codes[row]], ends[codes[row] + 1], shards),
-    );
+    const lists = groupBy(rows, (row) => this.shardAt(row, shards));
     return Array.from(lists, ([shard, list]) => ({ shard, rows: new Uint32Array(list) }));
   }
 }

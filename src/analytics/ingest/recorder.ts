@@ -1,15 +1,16 @@
-import type { Embedded } from "../store/embedded/embedded.js";
-import type { Namespace } from "../schema/namespace.js";
 import { Roster } from "../people/roster.js";
+import type { Namespace } from "../schema/namespace.js";
+import type { Store } from "../store/store.js";
+import { storeOf } from "../store/stores.js";
 import type { AnalyticsEvent } from "../types.js";
-import { Batch } from "./batch.js";
-import { EMBEDDED_BATCH, MAX_WAIT_MS, MOST_BATCH_BYTES, REMOTE_BATCH } from "./batch-limits.js";
+import type { Batch } from "./batch.js";
+import { MAX_WAIT_MS, MOST_BATCH_BYTES } from "./batch-limits.js";
 import { addToBatch, addUsualEvents, withIndex } from "./events.js";
-import { endOfBatch, watchGrowth } from "./long-array.js";
+import { endOfBatch } from "./long-array.js";
 import { writeBatch } from "./write.js";
 
-export type EventSource =
-  Iterable<AnalyticsEvent> | AsyncIterable<AnalyticsEvent | readonly AnalyticsEvent[]>;
+export type EventSource<P = object | null> =
+  Iterable<AnalyticsEvent<P>> | AsyncIterable<AnalyticsEvent<P> | readonly AnalyticsEvent<P>[]>;
 
 /** How many are added between two looks at the batch's size in bytes. */
 const EVENTS_A_RUN = 256;
@@ -19,7 +20,8 @@ export class Recorder {
   readonly #space: Namespace;
   readonly #batchSize: number;
   readonly #roster: Roster;
-  #batch = new Batch();
+  readonly #store: Store;
+  #batch: Batch;
   /** An empty one. */
   #spare: Batch | undefined;
   #writing: Promise<void> = Promise.resolve();
@@ -27,7 +29,9 @@ export class Recorder {
 
   constructor(space: Namespace) {
     this.#space = space;
-    this.#batchSize = space.embedded ? EMBEDDED_BATCH : REMOTE_BATCH;
+    this.#store = storeOf(space);
+    this.#batchSize = this.#store.batchRows;
+    this.#batch = this.#store.newBatch();
     this.#roster = new Roster(space);
     this.#begin();
   }
@@ -48,7 +52,7 @@ export class Recorder {
   flush(): Promise<void> {
     const batch = this.#batch;
     if (batch.size === 0) return this.#writing;
-    this.#turnTo(this.#spare ?? new Batch());
+    this.#turnTo(this.#spare ?? this.#store.newBatch());
     this.#writing = this.#writing.then(async () => {
       batch.seal(this.#space.zone);
       await writeBatch(this.#roster, batch);
@@ -64,7 +68,7 @@ export class Recorder {
   }
 
   #begin(): void {
-    this.#space.refresh();
+    this.#store.refresh();
     this.#batch.begin(this.#space.features);
     this.#batch.firstIndex = this.#taken;
   }
@@ -75,9 +79,7 @@ export class Recorder {
 
   async #takeAll(events: Iterable<AnalyticsEvent>): Promise<void> {
     if (Array.isArray(events)) {
-      const { embedded } = this.#space;
-      if (embedded && this.#batch.size === 0 && events.length > EMBEDDED_BATCH)
-        return this.#takeLong(embedded, events);
+      if (this.#batch.size === 0 && events.length > this.#batchSize) return this.#takeLong(events);
       const to = events.length;
       for (let at = this.#fill(events, 0, to); this.#isFull; at = this.#fill(events, at, to))
         await this.flush();
@@ -89,11 +91,11 @@ export class Recorder {
     }
   }
 
-  async #takeLong(store: Embedded, events: readonly AnalyticsEvent[]): Promise<void> {
-    const makeRoom = watchGrowth(store);
+  async #takeLong(events: readonly AnalyticsEvent[]): Promise<void> {
+    const makeRoom = this.#store.watchGrowth();
     for (let at = 0; at < events.length; ) {
       const isFirst = at === 0;
-      at = this.#fill(events, at, endOfBatch(this.#space.zone, events, at));
+      at = this.#fill(events, at, endOfBatch(this.#space.zone, events, at, this.#batchSize));
       await this.flush();
       // The batch that was just written has its columns grown already.
       if (this.#spare && this.#batch.size === 0) this.#turnTo(this.#spare, this.#batch);
@@ -106,7 +108,7 @@ export class Recorder {
     let at = from;
     while (at < to && !this.#isFull) {
       const end = Math.min(to, at + EVENTS_A_RUN, at + this.#batchSize - this.#batch.size);
-      const next = this.#space.embedded ? addUsualEvents(this.#space, this.#batch, events, at, end) : at;
+      const next = this.#batch.keepsCopies ? at : addUsualEvents(this.#space, this.#batch, events, at, end);
       this.#taken += next - at;
       at = next;
       if (at < end) this.#take(events[at++]);

@@ -1,8 +1,8 @@
 // Under `strict`, an event that is probably a slip is refused, with the likely mend.
 
 import { shown } from "../checks.js";
-import { DAY, LONGEST_GAP_IN_DAYS } from "../time/days.js";
 import type { Features } from "../schema/features.js";
+import { DAY, LONGEST_GAP_IN_DAYS } from "../time/days.js";
 import type { AnalyticsEvent } from "../types.js";
 
 /** March 1973. Epoch seconds stay below this until the year 5138. */

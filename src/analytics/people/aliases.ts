@@ -25,7 +25,7 @@ export function pathOf(id: string, parentOf: (id: string) => string | undefined)
 
 export async function parentOf(space: Namespace, id: string): Promise<string | undefined> {
   const shard = space.shardOf(id);
-  const [parent] = await space.run(shard, [["hget", shard.aliases, id]]);
+  const [parent] = await space.commands.run(shard, [["hget", shard.aliases, id]]);
   return parent === null ? undefined : String(parent);
 }
 
@@ -42,7 +42,9 @@ export async function childrenOf(space: Namespace, parent: string): Promise<stri
   const shard = space.shardOf(parent);
   // Each pair starts with ["parent", and "-" is the character after the comma.
   const start = `[${JSON.stringify(parent)}`;
-  const [pairs] = await space.run(shard, [["zrangebylex", shard.knownAs, `[${start},`, `(${start}-`]]);
+  const [pairs] = await space.commands.run(shard, [
+    ["zrangebylex", shard.knownAs, `[${start},`, `(${start}-`],
+  ]);
   return (pairs as string[]).map((pair) => JSON.parse(pair)[1]);
 }
 
@@ -55,5 +57,5 @@ export async function setListed(
   const shard = space.shardOf(parent);
   const pair = JSON.stringify([parent, child]);
   const command: Command = isListed ? ["zadd", shard.knownAs, 0, pair] : ["zrem", shard.knownAs, pair];
-  await space.run(shard, [command]);
+  await space.commands.run(shard, [command]);
 }

@@ -23,7 +23,7 @@ export async function retire(
   if (seen.size === 0) return;
   const ids = [...seen.keys()];
   const entry = (id: string, number: unknown): string[] => [String(number), JSON.stringify([id, reason])];
-  const [numbers] = (await space.run(shard, [
+  const [numbers] = (await space.commands.run(shard, [
     ["hmget", shard.ids, ids],
     ["hset", shard.leaving, ids.flatMap((id) => entry(id, seen.get(id)))],
     ["incr", shard.edition],
@@ -33,11 +33,11 @@ export async function retire(
   const newer = ids.flatMap((id, at) =>
     numbers[at] === null || String(numbers[at]) === seen.get(id) ? [] : entry(id, numbers[at]),
   );
-  if (newer.length > 0) await space.run(shard, [["hset", shard.leaving, newer]]);
+  if (newer.length > 0) await space.commands.run(shard, [["hset", shard.leaving, newer]]);
 }
 
 export async function* leavers(space: Namespace, shard: ShardKeys): AsyncGenerator<Leaver[]> {
-  for await (const page of space.scan(shard, "hscan", shard.leaving)) {
+  for await (const page of space.commands.scan(shard, "hscan", shard.leaving)) {
     yield Array.from({ length: page.length / 2 }, (_, at) => {
       const [id, reason] = JSON.parse(page[2 * at + 1]);
       return { number: Number(page[2 * at]), id, reason };
@@ -46,13 +46,13 @@ export async function* leavers(space: Namespace, shard: ShardKeys): AsyncGenerat
 }
 
 export async function release(space: Namespace, shard: ShardKeys, numbers: number[]): Promise<void> {
-  if (numbers.length > 0) await space.run(shard, [["hdel", shard.leaving, numbers]]);
+  if (numbers.length > 0) await space.commands.run(shard, [["hdel", shard.leaving, numbers]]);
 }
 
 /** Retires an id's number, and gives it with any that earlier edits left unfinished. */
 export async function retireAllOf(space: Namespace, shard: ShardKeys, id: string): Promise<number[]> {
   if (!space.isNumbered) return [];
-  const [number] = await space.run(shard, [["hget", shard.ids, id]]);
+  const [number] = await space.commands.run(shard, [["hget", shard.ids, id]]);
   if (number !== null) await retire(space, shard, new Map([[id, String(number)]]), "edited");
   const numbers: number[] = [];
   for await (const page of leavers(space, shard))

@@ -4,14 +4,16 @@
 // A writer may commit under an id or number just after an edit has moved on from it. It then sees a new edition in
 // its own transaction, and moves what it wrote. So edits never wait for writers, nor writers for edits.
 
-import { PRESENCE_HORIZON } from "../time/days.js";
+import { INDEXES } from "../indexes/all.js";
+import { daysIn } from "../indexes/calendar.js";
+import { presenceOf } from "../indexes/presence.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
-import type { Command } from "../store/port.js";
 import { parentOf } from "./aliases.js";
 import { release, retireAllOf } from "./leaving.js";
 import { Roster } from "./roster.js";
-import { type Subject, tracesOn } from "./traces.js";
+import type { Trace } from "./traces.js";
+import { Search, type Subject } from "./traces.js";
 import { type Outcome, Transaction } from "./transaction.js";
 
 /** A write that an edit overtook. */
@@ -37,29 +39,31 @@ export async function commit(roster: Roster, transaction: Transaction): Promise<
   return outcome;
 }
 
-type Bequest = (to: Transaction, person: string) => void;
-
-/** Writes for whichever person the heir is by now. */
-async function bequeath(space: Namespace, heir: string, write: Bequest): Promise<void> {
+/** Gives traces to whichever person the heir is by now. */
+async function giveTo(space: Namespace, heir: string, traces: Trace[]): Promise<void> {
   const roster = new Roster(space);
   const person = (await roster.meet([heir])).get(heir) ?? heir;
   const transaction = new Transaction(space, space.shardOf(person));
-  write(transaction, person);
+  for (const trace of traces) trace.give?.(transaction, person, space.now());
   await commit(roster, transaction);
 }
 
 /** Writes for the heir, if there is one, and then erases. */
 async function handOver(
   space: Namespace,
-  heir: string | undefined,
-  write: Bequest,
   shard: ShardKeys,
-  erasers: Command[],
+  traces: Trace[],
+  heir: string | undefined,
 ): Promise<void> {
-  if (heir !== undefined) await bequeath(space, heir, write);
-  await space.run(shard, erasers);
+  if (traces.length === 0) return;
+  if (heir !== undefined) await giveTo(space, heir, traces);
+  for (const trace of traces) if (trace.shard) await space.commands.run(trace.shard, trace.erasers);
+  await space.commands.run(
+    shard,
+    traces.flatMap((trace) => (trace.shard ? [] : trace.erasers)),
+  );
   // A racing edit may have made the heir an alias of the very id that was erased, which then needs it all back.
-  if (heir !== undefined && (await parentOf(space, heir)) !== undefined) await bequeath(space, heir, write);
+  if (heir !== undefined && (await parentOf(space, heir)) !== undefined) await giveTo(space, heir, traces);
 }
 
 /** If the heir is the subject's own id, only the numbers are given up. */
@@ -69,50 +73,17 @@ export async function moveTraces(
   heir: string | undefined,
   lateDays?: ReadonlySet<number>,
 ): Promise<void> {
-  const { shard, id, numbers } = subject;
+  const { shard, numbers } = subject;
   if (space.counting === "bitmap" && numbers.length === 0) return;
-  const keepsSets = space.counting === "set" && heir === id;
-  for (const day of await space.daysIn([shard])) {
-    const found = await tracesOn(space, subject, day, lateDays?.has(day) ?? false);
-    const traces = keepsSets ? found.filter(({ times }) => times) : found;
-    if (traces.length === 0) continue;
-    const now = space.now();
-    const write: Bequest = (to, person) => {
-      for (const { place, times } of traces) {
-        if (times) to.addToSequence(place.bucket, place.event, Array(times.length).fill(person), times, now);
-        else to.at(place, now, (users, roll) => to.addIds(users, [person], roll));
-      }
-    };
-    const commands = traces.flatMap(({ place, erasers }) => {
-      const lifetime = space.lifetimeOfBucket(place.bucket, now);
-      // A key that has just expired would otherwise come back for good.
-      const keys = lifetime === undefined ? [] : [...new Set(erasers.map(([, key]) => key))];
-      return [...erasers, ...keys.map((key): Command => ["pexpire", key, Number(lifetime)])];
-    });
+  for (const day of await daysIn(space, [shard])) {
+    const search = new Search(space, subject, day, heir, lateDays?.has(day) ?? false);
+    const ofDay = await search.among([{ bucket: search.bucket, event: "" }]);
+    if (ofDay.places.length === 0) continue;
+    const traces: Trace[][] = [];
+    for (const index of INDEXES) traces.push((await index.tracesOn?.(search)) ?? []);
     // The day's own key is last, so that it still leads to whatever a full store has refused to erase.
-    const erasers = [...commands.slice(traces[0].erasers.length), ...traces[0].erasers];
-    await handOver(space, heir, write, shard, erasers);
+    await handOver(space, shard, [...traces.flat(), ...ofDay.traces], heir);
   }
-}
-
-async function movePresence(space: Namespace, id: string, heir: string | undefined): Promise<void> {
-  const shard = space.shardOf(id);
-  const [latest] = await space.run(shard, [["zscore", shard.online, id]]);
-  const ahead = [...(await space.readHash(shard, shard.ahead, "zscan"))].filter(
-    ([entry]) => entry.slice(entry.indexOf(":") + 1) === id,
-  );
-  if (latest === null && ahead.length === 0) return;
-  const write: Bequest = (to, person) => {
-    if (latest !== null) to.seeIds([[person, Number(latest)]]);
-    for (const [, time] of ahead) to.seeAhead(person, Number(time));
-    if (space.keepDays !== null)
-      for (const key of [to.shard.online, to.shard.ahead]) to.expire(key, 2 * PRESENCE_HORIZON);
-  };
-  const erasers: Command[] = [
-    ["zrem", shard.online, id],
-    ...ahead.map(([entry]): Command => ["zrem", shard.ahead, entry]),
-  ];
-  await handOver(space, heir, write, shard, erasers);
 }
 
 /** Leaves nothing under an id but its aliases. */
@@ -126,6 +97,7 @@ export async function vacate(
   const retired = await retireAllOf(space, shard, id);
   const numbers = [...new Set(late?.number === undefined ? retired : [...retired, late.number])];
   await moveTraces(space, { shard, id, numbers }, heir, late?.days);
-  await movePresence(space, id, heir);
+  const presence = await presenceOf(space, id, heir === undefined);
+  if (presence) await handOver(space, shard, [presence], heir);
   await release(space, shard, retired);
 }

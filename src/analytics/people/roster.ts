@@ -3,10 +3,11 @@
 // An edit that changes either also raises the shard's `edition`, in the same transaction. What was looked up is good
 // for as long as the edition stays, so a writer reads it with its lookups, and again with its writes.
 
+import { allFinished, groupBy } from "../lists.js";
 import type { Features } from "../schema/features.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
-import { allFinished, type Command, groupBy } from "../store/port.js";
+import type { Command } from "../store/port.js";
 import { pathOf } from "./aliases.js";
 
 /** Past this many remembered ids, a roster starts afresh. */
@@ -80,10 +81,10 @@ export class Roster {
     const { numbers } = this.#of(shard);
     const fresh = ids.filter((id) => numbers.get(id) === undefined);
     if (fresh.length === 0) return;
-    const [end] = await this.space.run(shard, [["incrby", shard.nextOffset, fresh.length]]);
+    const [end] = await this.space.commands.run(shard, [["incrby", shard.nextOffset, fresh.length]]);
     const start = Number(end) - fresh.length;
     const claims = fresh.map((id, at): Command => ["hsetnx", shard.ids, id, start + at]);
-    const winners = (await this.space.run(shard, [...claims, ["hmget", shard.ids, fresh]])).at(
+    const winners = (await this.space.commands.run(shard, [...claims, ["hmget", shard.ids, fresh]])).at(
       -1,
     ) as unknown[];
     fresh.forEach((id, at) => numbers.set(id, Number(winners[at])));
@@ -102,7 +103,7 @@ export class Roster {
     const hashes = [space.isNumbered && shard.ids, space.features.hasAliases && shard.aliases];
     const unknown = hashes.some(Boolean) ? ids.filter((id) => !known.numbers.has(id)) : [];
     const asked = unknown.length > 0 ? hashes.filter((key) => key !== false) : [];
-    const [reply, ...found] = await space.run(shard, [
+    const [reply, ...found] = await space.commands.run(shard, [
       ["get", shard.edition],
       ...asked.map((key): Command => ["hmget", key, unknown]),
     ]);

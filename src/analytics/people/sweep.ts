@@ -3,6 +3,7 @@
 // A writer may use a number between the look at the days and its retirement. So the days are looked at again
 // afterwards, and such an id gets a new number. Numbers are never given out twice.
 
+import { daysIn } from "../indexes/calendar.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
 import { leavers, release, retire } from "./leaving.js";
@@ -21,7 +22,7 @@ async function idleFinder(
   space: Namespace,
   shard: ShardKeys,
 ): Promise<(entries: Entry[]) => Promise<Entry[]>> {
-  const keys = (await space.daysIn([shard])).reverse().map((day) => shard.of(day).users(""));
+  const keys = (await daysIn(space, [shard])).reverse().map((day) => shard.of(day).users(""));
   const used = space.counting === "bitmap" ? await UserBits.read(space, shard, keys) : undefined;
   let pages = 0;
   return async (entries) => {
@@ -41,7 +42,7 @@ async function idleFinder(
 
 async function sweepShard(space: Namespace, shard: ShardKeys): Promise<void> {
   const seemsIdle = await idleFinder(space, shard);
-  for await (const page of space.scan(shard, "hscan", shard.ids)) {
+  for await (const page of space.commands.scan(shard, "hscan", shard.ids)) {
     const entries = Array.from({ length: page.length / 2 }, (_, at) => ({
       id: page[2 * at],
       number: Number(page[2 * at + 1]),
@@ -71,9 +72,11 @@ async function sweepShard(space: Namespace, shard: ShardKeys): Promise<void> {
 /** `losers` have just dropped a day from their index. A shard that nobody writes to has yet to. */
 export async function sweep(space: Namespace, losers: readonly ShardKeys[]): Promise<void> {
   if (!space.isNumbered) return;
-  const oldest = space.oldestKeptDay(space.now());
+  const oldest = space.retention.oldestKeptDay(space.now());
   for (const shard of space.shards) {
-    const [dropped] = await space.run(shard, [["zremrangebyscore", shard.days, "-inf", `(${oldest}`]]);
+    const [dropped] = await space.commands.run(shard, [
+      ["zremrangebyscore", shard.days, "-inf", `(${oldest}`],
+    ]);
     if (Number(dropped) > 0 || losers.includes(shard)) await sweepShard(space, shard);
   }
 }

@@ -1,13 +1,15 @@
-// Where one user is in a day's keys, and the commands that take them out.
+// Where one user is in a day's keys: how to give that to an heir, and how to erase it.
 
-import { type Bucket, dayBucket } from "../time/buckets.js";
-import { type Cell, hasOwnUsers } from "../indexes/summaries/cells.js";
-import { WHOLE } from "../schema/features.js";
+import { ROLL_RECORD, wordsOf } from "../indexes/records.js";
+import { pagesOf } from "../lists.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
-import { allFinished, type Command, pagesOf } from "../store/port.js";
-import { originOf, ROLL_RECORD, SEQUENCE_RECORD, wordsOf } from "../indexes/records.js";
-import { cellsIn, eventsOn, hoursAndMinutesOf, keysAt, type Place } from "./places.js";
+import type { Command } from "../store/port.js";
+import type { Bucket } from "../time/buckets.js";
+import { dayBucket } from "../time/buckets.js";
+import type { Place } from "./places.js";
+import { keysAt } from "./places.js";
+import type { Transaction } from "./transaction.js";
 
 const ROLLS_A_READ = 100;
 
@@ -19,108 +21,88 @@ export interface Subject {
 }
 
 export interface Trace {
-  place: Place;
-  /** If this is about the sequence of the place's event: the times in it. */
-  times?: number[];
+  give?(to: Transaction, person: string, now: number): void;
   erasers: Command[];
+  /** If it is set, the erasers are a transaction of their own in this shard, before those of the subject's. */
+  shard?: ShardKeys;
 }
 
-/** The indexes of the words at which the subject's records start. */
-function recordsOf({ numbers }: Subject, words: Uint32Array, recordBytes: number): number[] {
-  const found: number[] = [];
-  for (const number of numbers) {
-    for (let at = words.indexOf(number + 1); at >= 0; at = words.indexOf(number + 1, at + 1)) {
-      if ((4 * at) % recordBytes === 0) found.push(at);
-    }
-  }
-  return found;
+/** A key that has just expired would come back for good, unless it is given its TTL again. */
+export function withLifetime(erasers: Command[], lifetime: number | undefined): Command[] {
+  const keys = lifetime === undefined ? [] : [...new Set(erasers.map(([, key]) => key))];
+  return [...erasers, ...keys.map((key): Command => ["pexpire", key, Number(lifetime)])];
 }
 
-const blank = (key: string, word: number, bytes: number): Command => [
-  "setrange",
-  key,
-  4 * word,
-  new Uint8Array(bytes),
-];
-
-/** Those of the places that have the subject. It only reads. */
-export async function tracesAt(
+/** For each place, the commands that take the subject out, which are none if it is not there. It only reads. */
+export async function erasersAt(
   space: Namespace,
   subject: Subject,
   places: readonly Place[],
-): Promise<Trace[]> {
+): Promise<Command[][]> {
   const { shard, id, numbers } = subject;
   const keys = places.map((place) => keysAt(space, shard, place));
-  const traces = places.map((place): Trace => ({ place, erasers: [] }));
+  const erasers = places.map((): Command[] => []);
   for (const member of space.counting === "set" ? [id] : numbers) {
     const isSet = typeof member === "string";
-    const held = await space.readEach(
+    const held = await space.commands.readEach(
       shard,
       keys.map(({ users }) => [isSet ? "sismember" : "getbit", users, member]),
     );
     keys.forEach(({ users }, at) => {
       if (Number(held[at]) === 1)
-        traces[at].erasers.push(isSet ? ["srem", users, id] : ["setbit", users, member, 0]);
+        erasers[at].push(isSet ? ["srem", users, id] : ["setbit", users, member, 0]);
     });
   }
-  const rolls = keys.flatMap(({ roll }, at) => (roll ? [{ roll, erasers: traces[at].erasers }] : []));
+  const rolls = keys.flatMap(({ roll }, at) => (roll ? [{ roll, own: erasers[at] }] : []));
   for (const page of pagesOf(rolls, ROLLS_A_READ)) {
     const strings = await space.port.readBytes(page.map(({ roll }) => roll));
-    page.forEach(({ roll, erasers }, at) => {
-      for (const word of recordsOf(subject, wordsOf(strings[at]), ROLL_RECORD))
-        erasers.push(blank(roll, word, ROLL_RECORD));
+    page.forEach(({ roll, own }, index) => {
+      const words = wordsOf(strings[index]);
+      for (const number of numbers)
+        for (let at = words.indexOf(number + 1); at >= 0; at = words.indexOf(number + 1, at + 1))
+          own.push(["setrange", roll, ROLL_RECORD * at, new Uint8Array(ROLL_RECORD)]);
     });
   }
-  return traces.filter(({ erasers }) => erasers.length > 0);
+  return erasers;
 }
 
-async function traceInSequence(
-  space: Namespace,
-  subject: Subject,
-  bucket: Bucket,
-  event: string,
-): Promise<Trace[]> {
-  const key = subject.shard.of(bucket.day).sequence(event);
-  const words = wordsOf((await space.port.readBytes([key]))[0]);
-  const records = recordsOf(subject, words, SEQUENCE_RECORD);
-  if (records.length === 0) return [];
-  const times = records.map((at) => originOf(bucket.day) + words[at + 1]);
-  return [{ place: { bucket, event }, times, erasers: records.map((at) => blank(key, at, SEQUENCE_RECORD)) }];
-}
+/** A look for one user in one day. */
+export class Search {
+  readonly bucket: Bucket;
+  /** The event names that the subject may have had. The index of users fills it. */
+  readonly events = new Set([""]);
 
-/**
- * It looks into an event's keys only if the day's have the subject, and so on down. That holds unless another edit has
- * taken the subject out while a writer was adding more, which calls for `isThorough`.
- */
-export async function tracesOn(
-  space: Namespace,
-  subject: Subject,
-  day: number,
-  isThorough: boolean,
-): Promise<Trace[]> {
-  const { shard } = subject;
-  const { facets, sequences } = space.features;
-  const bucket = dayBucket(space.zone, day);
-  const traces: Trace[][] = [];
-  async function search<Kind extends Place>(places: Kind[]): Promise<Kind[]> {
-    const found = await tracesAt(space, subject, places);
-    traces.push(found);
-    return isThorough ? places : found.map(({ place }) => place as Kind);
+  /**
+   * An index may skip keys that others show cannot have the subject. That holds unless another edit has taken the subject
+   * out while a writer was adding more, which calls for `isThorough`.
+   */
+  constructor(
+    readonly space: Namespace,
+    readonly subject: Subject,
+    day: number,
+    private readonly heir: string | undefined,
+    private readonly isThorough: boolean,
+  ) {
+    this.bucket = dayBucket(space.zone, day);
   }
 
-  if ((await search([{ bucket, event: "" }])).length === 0) return [];
-  const named = await search((await eventsOn(space, day)).map((event) => ({ bucket, event })));
-  if (sequences)
-    for (const { event } of named) traces.push(await traceInSequence(space, subject, bucket, event));
-  const events = new Set(["", ...named.map(({ event }) => event)]);
-  const isLikely = (cell: Cell): boolean => events.has(cell.event) && hasOwnUsers(cell.bucket, cell.facet);
-  const ofDay = await search((await cellsIn(space, shard, bucket, facets)).filter(isLikely));
-  const names = new Set(ofDay.map(({ name }) => name));
-  await allFinished(
-    (await hoursAndMinutesOf(space, shard, day)).map(async (part) => {
-      if ((await search((await cellsIn(space, shard, part, [WHOLE])).filter(isLikely))).length === 0) return;
-      await search((await cellsIn(space, shard, part, facets)).filter(({ name }) => names.has(name)));
-    }),
-  );
-  return traces.flat();
+  get isErasing(): boolean {
+    return this.heir === undefined;
+  }
+
+  /** The subject's traces in some places, and those of the places that are worth a closer look. */
+  async among<Kind extends Place>(places: Kind[]): Promise<{ traces: Trace[]; places: Kind[] }> {
+    const { space, subject } = this;
+    const erasers = await erasersAt(space, subject, places);
+    const found = [...places.entries()].filter(([at]) => erasers[at].length > 0);
+    // A user who only gets a new number stays in the sets, which name users by id.
+    const stays = space.counting === "set" && this.heir === subject.id;
+    const traces = (stays ? [] : found).map(
+      ([at, place]): Trace => ({
+        give: (to, person, now) => to.addAt(place, [person], now),
+        erasers: withLifetime(erasers[at], space.retention.lifetimeOfBucket(place.bucket, space.now())),
+      }),
+    );
+    return { traces, places: this.isThorough ? places : found.map(([, place]) => place) };
+  }
 }

@@ -1,18 +1,39 @@
 // One transaction of writes to one shard, as commands. Those that name users wait for the users' numbers.
 
 import type { Int64 } from "../../numbers/int64.js";
-import type { Bucket } from "../time/buckets.js";
-import { indexBucket, type KeyWriter } from "../store/key-writer.js";
+import { PART_BYTES } from "../indexes/events/blocks.js";
+import { bytesOfWords, MOST_UNROLLED_NAMES, originOf, suitsRoll } from "../indexes/records.js";
+import { pagesOf } from "../lists.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
-import { type Command, pagesOf } from "../store/port.js";
-import { bytesOfWords, originOf, suitsRoll } from "../indexes/records.js";
+import { indexBucket, type KeyWriter } from "../store/key-writer.js";
+import { newHeader } from "../store/log-header.js";
+import type { Command } from "../store/port.js";
+import type { Bucket } from "../time/buckets.js";
+import type { UserKeys } from "./places.js";
 import { keysAt, type Place } from "./places.js";
 import { editionIn, type Roster } from "./roster.js";
 
 const SIGHTINGS_A_COMMAND = 500;
 
-type Pending = (numberOf: (id: string) => number, lengthOf: (roll: string) => number) => Command;
+const MOST_SMALL_KEYS = 10_000;
+
+/** What is looked up just before the writes. */
+interface Facts {
+  numberOf(id: string): number;
+  /** A roll's length, or undefined if it is not to be used. */
+  lengthOf(roll: string): number | undefined;
+  /** The key of the part of a day's events that has room. */
+  logOf(day: number): string;
+}
+
+type Pending = (facts: Facts) => Command[];
+
+/** A key whose size decides where something is written. */
+interface Gauge {
+  command: [name: string, key: string];
+  limit: number;
+}
 
 export interface Outcome {
   hasGainedDay: boolean;
@@ -27,12 +48,21 @@ const setBits = (key: string, numbers: number[]): Command => [
   numbers.flatMap((number) => ["SET", "u1", number, 1]),
 ];
 
+const appending = (key: string, bytes: Uint8Array, lifetime: number | undefined): Command[] => [
+  ["set", key, newHeader(), "NX"],
+  ["append", key, bytes],
+  ...(lifetime === undefined ? [] : [["pexpire", key, lifetime] satisfies Command]),
+];
+
 export class Transaction implements KeyWriter {
   /** Everyone whom it names. */
   readonly users = new Set<string>();
   readonly days = new Set<number>();
   readonly #numbered = new Set<string>();
-  readonly #rolls: string[] = [];
+  /** Each with the gauge that must be at its limit for it to be used, if there is one. */
+  readonly #rolls = new Map<string, string | undefined>();
+  readonly #gauges = new Map<string, Gauge>();
+  readonly #eventDays = new Set<number>();
   readonly #index: Command[] = [];
   readonly #commands: (Command | Pending)[] = [];
 
@@ -76,31 +106,65 @@ export class Transaction implements KeyWriter {
     if (milliseconds !== undefined) this.add("pexpire", key, milliseconds);
   }
 
-  /** With bitmaps, they go to `roll` if there is one and they suit it. */
-  addIds(key: string, ids: readonly string[], roll?: string): void {
+  /** With bitmaps, they go to the roll if there is one and they suit it. */
+  addIds({ users, roll }: UserKeys, ids: readonly string[]): void {
     const { counting } = this.space;
     const distinct = [...new Set(ids)];
     this.name(distinct, counting === "bitmap");
     if (counting !== "bitmap") {
-      this.add(counting === "set" ? "sadd" : "pfadd", key, distinct);
+      this.add(counting === "set" ? "sadd" : "pfadd", users, distinct);
       return;
     }
-    if (roll) this.#rolls.push(roll);
-    this.#commands.push((numberOf, lengthOf) => {
+    if (roll && !this.#rolls.has(roll)) this.#rolls.set(roll, undefined);
+    this.#commands.push(({ numberOf, lengthOf }) => {
       const numbers = distinct.map(numberOf);
       const highest = numbers.reduce((a, b) => Math.max(a, b));
-      if (!roll || !suitsRoll(lengthOf(roll), numbers.length, highest)) return setBits(key, numbers);
-      return ["append", roll, bytesOfWords(numbers.map((number) => number + 1))];
+      const length = roll ? lengthOf(roll) : undefined;
+      if (!roll || length === undefined || !suitsRoll(length, numbers.length, highest))
+        return [setBits(users, numbers)];
+      return [["append", roll, bytesOfWords(numbers.map((number) => number + 1))]];
     });
+  }
+
+  /** Adds to a place's users, and gives its keys their TTL. `nameCount` is how many event names come with them. */
+  addIdsAt(place: Place, ids: readonly string[], lifetime: number | undefined, nameCount = 1): void {
+    const keys = keysAt(this.space, this.shard, place);
+    if (keys.roll && !place.facet && nameCount <= MOST_UNROLLED_NAMES) {
+      const { counters } = this.shard.of(place.bucket.day);
+      this.#gauges.set(counters, { command: ["hlen", counters], limit: MOST_UNROLLED_NAMES + 1 });
+      this.#rolls.set(keys.roll, counters);
+    }
+    this.addIds(keys, ids);
+    for (const key of Object.values(keys)) this.expire(key, lifetime);
   }
 
   appendRecords(key: string, day: number, ids: readonly string[], times: ArrayLike<number>): void {
     this.name(ids, true);
-    this.#commands.push((numberOf) => [
-      "append",
-      key,
-      bytesOfWords(ids.flatMap((id, at) => [numberOf(id) + 1, times[at] - originOf(day)])),
+    this.#commands.push(({ numberOf }) => [
+      ["append", key, bytesOfWords(ids.flatMap((id, at) => [numberOf(id) + 1, times[at] - originOf(day)]))],
     ]);
+  }
+
+  /** Appends to a day's events. Requires: `encode` asks only for the numbers of users that have been named. */
+  appendBlocks(
+    day: number,
+    lifetime: number | undefined,
+    encode: (numberOf: Facts["numberOf"]) => Uint8Array,
+  ): void {
+    const first = this.shard.of(day).events(0);
+    this.#gauges.set(first, { command: ["strlen", first], limit: PART_BYTES });
+    this.#eventDays.add(day);
+    this.#commands.push(({ numberOf, logOf }) => appending(logOf(day), encode(numberOf), lifetime));
+  }
+
+  /** For edits: gives the rows that name a number of some shard to a person of this one. */
+  addMove(day: number, shard: ShardKeys, number: number, person: string, now: number): void {
+    const [keys, lifetime] = [this.shard.of(day), this.space.retention.lifetimeOf(day, now)];
+    this.name([person], true);
+    this.#commands.push(({ numberOf }) =>
+      appending(keys.moves, bytesOfWords([shard.number, number + 1, numberOf(person) + 1]), lifetime),
+    );
+    this.indexDay(day, keys.name, undefined);
   }
 
   /** Raises each user's latest time. */
@@ -124,20 +188,25 @@ export class Transaction implements KeyWriter {
     this.putScore(this.shard.ahead, `${time}:${user}`, time);
   }
 
-  /** For edits: lists a place in this shard, and gives `write` its keys, which then get their TTL. */
-  at(place: Place, now: number, write: (users: string, roll?: string) => void): void {
+  /** For edits: adds users to a place, and lists that in this shard. */
+  addAt(place: Place, ids: readonly string[], now: number): void {
+    this.addIdsAt(place, ids, this.space.retention.lifetimeOfBucket(place.bucket, now));
+    this.list(place, now);
+  }
+
+  list(place: Place, now: number): void {
     const { space, shard } = this;
     const { bucket, facet } = place;
-    const { users, roll } = keysAt(space, shard, place);
-    const cells = facet && shard.key("cells", bucket.name, facet.name);
-    write(users, roll);
-    if (facet && cells) this.increment(cells, place.name, 0);
-    for (const key of [users, roll, cells]) if (key) this.expire(key, space.lifetimeOfBucket(bucket, now));
+    if (facet) {
+      const cells = shard.key("cells", bucket.name, facet.name);
+      this.increment(cells, place.name, 0);
+      this.expire(cells, space.retention.lifetimeOfBucket(bucket, now));
+    }
     this.indexDay(bucket.day, shard.of(bucket.day).name, undefined);
     if (bucket.grain) indexBucket(this, space, shard, bucket, now);
   }
 
-  /** For edits: the same for an event's sequence. */
+  /** For edits: adds to an event's sequence, and lists its day. */
   addToSequence(
     day: Bucket,
     event: string,
@@ -147,7 +216,7 @@ export class Transaction implements KeyWriter {
   ): void {
     const key = this.shard.of(day.day).sequence(event);
     this.appendRecords(key, day.day, ids, times);
-    this.expire(key, this.space.lifetimeOf(day.day, now));
+    this.expire(key, this.space.retention.lifetimeOf(day.day, now));
     this.indexDay(day.day, day.name, undefined);
   }
 
@@ -155,22 +224,57 @@ export class Transaction implements KeyWriter {
   async send(roster: Roster): Promise<Outcome> {
     const { space, shard } = this;
     await roster.enrol(shard, [...this.#numbered]);
-    const lengths = await space.run(
-      shard,
-      this.#rolls.map((roll) => ["strlen", roll]),
+    const facts = await this.#lookUp(roster);
+    const commands = this.#commands.flatMap((command) =>
+      typeof command === "function" ? command(facts) : [command],
     );
-    const rolls = new Map(this.#rolls.map((roll, at) => [roll, Number(lengths[at])]));
-    const numberOf = (id: string): number => Number(roster.numberOf(shard, id));
-    const commands = this.#commands.map((command) =>
-      typeof command === "function" ? command(numberOf, (roll) => Number(rolls.get(roll))) : command,
-    );
-    const replies = await space.run(shard, [...this.#index, ...commands, ["get", shard.edition]]);
+    const gauges = [...this.#gauges.values()];
+    const replies = await space.commands.run(shard, [
+      ...this.#index,
+      ...commands,
+      ...gauges.map(({ command }) => command),
+      ["get", shard.edition],
+    ]);
+    this.#noteSizes(gauges, replies.slice(-1 - gauges.length));
     const changed = (name: string): boolean =>
       this.#index.some(([own], at) => own === name && Number(replies[at]) > 0);
     return {
       hasGainedDay: changed("zadd"),
       hasLostDay: changed("zremrangebyscore"),
       isOvertaken: this.users.size > 0 && editionIn(replies.at(-1)) !== roster.editionOf(shard),
+    };
+  }
+
+  /** Gives the keys that are at their limit. */
+  #noteSizes(gauges: Gauge[], sizes: unknown[]): Set<string> {
+    const { smallKeys } = this.space;
+    const large = new Set<string>();
+    if (smallKeys.size > MOST_SMALL_KEYS) smallKeys.clear();
+    for (const [at, { command, limit }] of gauges.entries())
+      (Number(sizes[at]) < limit ? smallKeys : large).add(command[1]);
+    for (const key of large) smallKeys.delete(key);
+    return large;
+  }
+
+  async #lookUp(roster: Roster): Promise<Facts> {
+    const { space, shard } = this;
+    const run = (commands: Command[]): Promise<unknown[]> => space.commands.run(shard, commands);
+    const unknown = [...this.#gauges.values()].filter(({ command }) => !space.smallKeys.has(command[1]));
+    const large = this.#noteSizes(unknown, await run(unknown.map(({ command }) => command)));
+    const rolls = [...this.#rolls].filter(([, gauge]) => !gauge || large.has(gauge)).map(([roll]) => roll);
+    const replies = await run(rolls.map((roll) => ["strlen", roll]));
+    const lengths = new Map(rolls.map((roll, at) => [roll, Number(replies[at])]));
+    const parts = new Map<number, number>();
+    for (const day of this.#eventDays) {
+      let part = large.has(shard.of(day).events(0)) ? 1 : 0;
+      while (part > 0 && Number((await run([["strlen", shard.of(day).events(part)]]))[0]) >= PART_BYTES)
+        part++;
+      parts.set(day, part);
+    }
+    return {
+      numberOf: (id) => Number(roster.numberOf(shard, id)),
+      lengthOf: (roll) => lengths.get(roll),
+      logOf: (day) => shard.of(day).events(parts.get(day) ?? 0),
     };
   }
 

@@ -1,14 +1,23 @@
 // A group of one shard's users as a bitmap on the JS heap, for work that goes on between commands.
 
+import { wordsOf } from "../indexes/records.js";
+import { pagesOf } from "../lists.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
-import { pagesOf } from "../store/port.js";
-import { wordsOf } from "../indexes/records.js";
 
 const KEYS_A_READ = 8;
 
 export class UserBits {
-  #bytes = new Uint8Array(0);
+  #bytes: Uint8Array;
+
+  constructor(bytes: Uint8Array = new Uint8Array(0)) {
+    this.#bytes = bytes;
+  }
+
+  /** As Redis has a bitmap. */
+  get bytes(): Uint8Array {
+    return this.#bytes;
+  }
 
   /** The union of bitmaps and rolls, read a few at a time. */
   static async read(space: Namespace, shard: ShardKeys, keys: readonly string[]): Promise<UserBits> {
@@ -24,6 +33,15 @@ export class UserBits {
 
   has(number: number): boolean {
     return (this.#bytes[number >>> 3] & (0x80 >> (number & 7))) !== 0;
+  }
+
+  add(number: number): void {
+    if (number >>> 3 >= this.#bytes.length) this.#grownTo((number >>> 2) + 1);
+    this.#bytes[number >>> 3] |= 0x80 >> (number & 7);
+  }
+
+  addAll(other: UserBits): void {
+    this.#addBitmap(other.#bytes);
   }
 
   /** Tells whether it was there. */
@@ -76,7 +94,7 @@ export async function notInSets(
   let left = ids;
   for (const key of keys) {
     if (left.length === 0) break;
-    const [held] = (await space.run(shard, [["smismember", key, left]])) as unknown[][];
+    const [held] = (await space.commands.run(shard, [["smismember", key, left]])) as unknown[][];
     left = left.filter((_, at) => Number(held[at]) === 0);
   }
   return left;

@@ -1,48 +1,47 @@
 // Daily, weekly and monthly active users at a row of dates. The windows overlap, so their days are read once for all.
 
-import type { Analytics } from "../analytics.js";
+import { ifCovered } from "../errors.js";
+import { recordedDays } from "../indexes/calendar.js";
+import type { Audience } from "../people/places.js";
+import type { Namespace } from "../schema/namespace.js";
+import type { Span } from "../time/days.js";
 import { dayName, spanOf } from "../time/days.js";
-import { spaceOf } from "../internals.js";
+import type { Selection } from "../types.js";
 import { measure } from "./measure.js";
-import { placesOf } from "./selecting.js";
-import type { Counting } from "../types.js";
-import type { Answers, Range } from "../../dashboard/protocol.js";
-import type { Filter } from "../../dashboard/question.js";
+import { audiencesOf } from "./planner.js";
+import { filterOf } from "./selection.js";
 
 const MAX_DATES = 45;
 const WINDOWS = [1, 7, 30];
 const LONGEST = Math.max(...WINDOWS);
 
-function datesIn(range: Range): number[] {
-  const { first, last } = spanOf(range);
+/** The users of the 1, 7 and 30 days that end with `day`. Null where those days reach back too far. */
+export interface ActiveUsers {
+  day: string;
+  daily: number;
+  weekly: number | null;
+  monthly: number | null;
+}
+
+function datesIn({ first, last }: Span): number[] {
   const days = last - first + 1;
   // Whole weeks apart, the dates fall on one weekday, and so can be compared.
   const stride = days <= MAX_DATES ? 1 : 7 * Math.ceil(days / MAX_DATES / 7);
   return Array.from({ length: Math.ceil(days / stride) }, (_, back) => last - back * stride).reverse();
 }
 
-export async function activeUsers(
-  site: Analytics<Counting>,
-  range: Range,
-  filter: Filter,
-): Promise<Answers["active"]> {
-  const space = spaceOf(site);
-  const dates = datesIn(range);
-  const { first, last } = spanOf(range);
-  const recorded = await space.recordedDays({ first: first - LONGEST, last });
-  const inRange = await placesOf(
-    space,
-    filter,
-    recorded.filter((day) => day >= first),
-  );
+/** Requires: the range has both ends. */
+export async function activeUsers(space: Namespace, selection: Selection): Promise<ActiveUsers[]> {
+  const { first, last } = spanOf(selection);
+  const dates = datesIn({ first, last });
+  const recorded = await recordedDays(space, { first: first - LONGEST, last });
+  const filter = await filterOf(space, selection);
+  const since = (day: number): Promise<Audience[]> =>
+    audiencesOf(space, { days: recorded.filter((each) => each >= day), filter, sliceOf: (each) => each });
   // An option that was turned on later may cover the range, and not the days before it.
-  const earlier = await placesOf(
-    space,
-    filter,
-    recorded.filter((day) => day < first),
-  ).catch(() => undefined);
-  const places = [...(earlier ?? []), ...inRange];
-  const table = await measure(space, (plan) =>
+  const earlier = await ifCovered(since(-Infinity));
+  const places = earlier ?? (await since(first));
+  const table = await measure(space, places, (plan) =>
     dates.map((date) =>
       WINDOWS.map((days) =>
         plan.countAny(plan.keysOf(places.filter(({ bucket: { day } }) => day > date - days && day <= date))),

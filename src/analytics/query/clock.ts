@@ -1,20 +1,22 @@
 // Questions by hour and minute.
 
 import { tagOf } from "../../bytes.js";
-import { type Grain, timeName } from "../time/buckets.js";
-import { type Cell, eventsIn } from "../indexes/summaries/cells.js";
 import { shown } from "../checks.js";
-import { DAY, parseDay } from "../time/days.js";
-import { WHOLE } from "../schema/features.js";
-import { parseIsoTime } from "../time/iso-time.js";
+import { ifCovered } from "../errors.js";
+import { bucketsIn, recordedDays } from "../indexes/calendar.js";
 import type { Namespace } from "../schema/namespace.js";
-import { allFinished, groupBy } from "../store/port.js";
-import { totalOf } from "../sums.js";
+import { type Grain, timeName } from "../time/buckets.js";
+import { DAY, parseDay } from "../time/days.js";
+import { parseIsoTime } from "../time/iso-time.js";
 import type { Counting, Selection, SeriesRow } from "../types.js";
-import { clockCoverage, refusalOf } from "./coverage.js";
-import { measure } from "./measure.js";
-import { Filter, readSlice, refuseCapped } from "./selecting.js";
-import { MAX_ROWS } from "./timeline.js";
+import { clockCoverage } from "./coverage.js";
+import { EVERYTHING } from "./filter.js";
+import { MAX_ROWS } from "./limits.js";
+import { keptEvents } from "./origins/kept-events.js";
+import { canAnswer, groupsOf } from "./planner.js";
+import type { Query } from "./query.js";
+import { filterOf } from "./selection.js";
+import { spanOfData } from "./timeline.js";
 
 /** The start of the bucket that an end of a range names. A day names its first or its last. */
 function startNamedBy(space: Namespace, grain: Grain, end: "from" | "to", given: unknown): number {
@@ -39,76 +41,98 @@ export function startsBetween({ zone }: Namespace, grain: Grain, first: number, 
   return starts;
 }
 
-const choicesBehind = ({ facet }: Filter, grain: Grain): string[] =>
-  facet === WHOLE ? [grain.option] : [grain.option, facet.choice];
-
-/** The cells of these buckets, if they hold exactly the filter's events. `recorded` is the days that have any. */
-export async function clockCells(
-  space: Namespace,
-  filter: Filter,
+/** The range of these hours or minutes. `recorded` is the days that have any events. */
+export function narrowedTo(
+  { zone }: Namespace,
   grain: Grain,
   starts: number[],
   recorded: number[],
-  now: number,
-  withSums = false,
-): Promise<Cell[]> {
-  const { zone } = space;
+): Required<Pick<Query, "days" | "clock">> {
   const wanted = new Set(starts.map((start) => zone.dayOf(start)));
-  const days = recorded.filter((day) => wanted.has(day));
-  const oldest = space.oldestKeptStart(grain, now);
-  if (days.length === 0) return [];
-  if (starts.some((start) => start < oldest && zone.dayOf(start) === days[0])) {
-    throw new RangeError(
-      `The question reaches back further than ${grain.option}: ` +
-        `the first ${grain.name} that is kept is ${timeName(zone, zone.endOf(oldest - 1, grain.length))}`,
-    );
+  return { days: recorded.filter((day) => wanted.has(day)), clock: { grain, starts } };
+}
+
+/** Where an open range may start: as far back as the grain's option keeps, or else as events are kept. */
+function earliestStart(space: Namespace, grain: Grain, recorded: number[]): number {
+  const { zone, retention, features } = space;
+  const now = space.now();
+  if (features[grain.option]) return zone.endOf(retention.oldestKeptStart(grain, now) - 1, grain.length);
+  const { first } = spanOfData(recorded, zone.dayOf(now));
+  return zone.instantOf(Math.max(Math.min(first, zone.dayOf(now)), retention.oldestEventDay(now)) * DAY);
+}
+
+/** The starts, from `first` to `last`, of the hours or minutes that are known to have events. */
+async function busyStarts(
+  space: Namespace,
+  grain: Grain,
+  first: number,
+  last: number,
+  recorded: number[],
+): Promise<number[]> {
+  const { features, zone } = space;
+  const days = recorded.filter((day) => day >= zone.dayOf(first) && day <= zone.dayOf(last));
+  const summed =
+    features.hasSummaries && features[grain.option]
+      ? await bucketsIn(space, space.shards, grain, first, last)
+      : [];
+  const starts = new Set(summed.map(({ start }) => start));
+  const kept = features.keepEvents
+    ? days.filter((day) => day >= space.retention.oldestEventDay(space.now()))
+    : [];
+  // Only the ends matter, so only the first and the last day with kept events are scanned.
+  for (const order of [kept, [...kept].reverse()]) {
+    for (const day of order) {
+      const [begin, end] = [zone.instantOf(day * DAY), zone.instantOf((day + 1) * DAY) - 1];
+      const clock = {
+        grain,
+        starts: startsBetween(space, grain, Math.max(first, begin), Math.min(last, end)),
+      };
+      const groups = await ifCovered(
+        keptEvents.groups(space, { days: [day], clock, filter: EVERYTHING, by: "clock" }),
+      );
+      for (const { name } of groups ?? []) starts.add(Number(name));
+      if (groups?.length) break;
+    }
   }
-  for (const choice of choicesBehind(filter, grain)) {
-    if (!starts.every(await clockCoverage(space, choice, grain, days)))
-      throw await refusalOf(space, choice, grain);
-  }
-  const buckets = await space.bucketsIn(space.shards, grain, starts[0], starts[starts.length - 1]);
-  const { cells, capped } = await readSlice(space, filter, buckets, withSums);
-  refuseCapped(filter, capped);
-  return cells;
+  return [...starts].sort((a, b) => a - b);
 }
 
 /** An open start is the first bucket with events that is kept and whole, and an open end is the last, up to a day ahead. */
 async function startsOf(
   space: Namespace,
-  filter: Filter,
+  query: Query,
   grain: Grain,
   { from, to }: Selection,
-  recorded: number[],
-  now: number,
-): Promise<number[]> {
+): Promise<{ starts: number[]; isEmpty?: boolean }> {
+  const { zone } = space;
+  const recorded = query.days;
   const first = from === undefined ? undefined : startNamedBy(space, grain, "from", from);
   const last = to === undefined ? undefined : startNamedBy(space, grain, "to", to);
   if (first !== undefined && last !== undefined) {
     if (first > last) throw new RangeError(`from (${from}) is after to (${to})`);
-    return startsBetween(space, grain, first, last);
+    return { starts: startsBetween(space, grain, first, last) };
   }
-  const buckets = await space.bucketsIn(
-    space.shards,
-    grain,
-    first ?? Number.MIN_SAFE_INTEGER,
-    last ?? now + DAY,
-  );
-  const days = [...new Set(buckets.map(({ day }) => day))].filter((day) => recorded.includes(day));
-  const coverages = await allFinished(
-    choicesBehind(filter, grain).map((choice) => clockCoverage(space, choice, grain, days)),
-  );
-  const earliest = buckets.find(({ start }) => coverages.every((covers) => covers(start))) ?? buckets[0];
-  if (earliest)
-    return startsBetween(space, grain, first ?? earliest.start, last ?? buckets[buckets.length - 1].start);
-  // There are no rows, but events that had no bucket must still be a refusal.
-  const end = last ?? now;
-  const begin = first ?? space.zone.endOf(space.oldestKeptStart(grain, now) - 1, grain.length);
-  const probes = recorded
-    .map((day) => Math.max(begin, space.zone.instantOf(day * DAY)))
-    .filter((start) => start <= end);
-  await clockCells(space, filter, grain, probes, recorded, now);
-  return [];
+  const begin = first ?? earliestStart(space, grain, recorded);
+  const busy = await busyStarts(space, grain, begin, last ?? space.now() + DAY, recorded);
+  if (busy.length === 0) {
+    // There are no rows, but events that had no bucket must still be a refusal.
+    const probes = recorded
+      .filter((day) => day >= zone.dayOf(begin))
+      .map((day) => Math.max(begin, zone.instantOf(day * DAY)));
+    return { starts: probes.filter((start) => start <= (last ?? space.now())), isEmpty: true };
+  }
+  const starts = startsBetween(space, grain, first ?? busy[0], last ?? busy[busy.length - 1]);
+  if (first !== undefined) return { starts };
+  // An option that was turned on later covers the buckets from some moment on, which halving finds.
+  const covers = (at: number): Promise<boolean> =>
+    canAnswer(space, { ...query, ...narrowedTo(space, grain, starts.slice(at), recorded) });
+  let [low, high] = [0, (await covers(0)) ? 0 : starts.length - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (await covers(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return { starts: starts.slice(low) };
 }
 
 export async function clockSeries(
@@ -116,31 +140,29 @@ export async function clockSeries(
   selection: Selection,
   grain: Grain,
 ): Promise<SeriesRow<Counting>[]> {
-  const recorded = await space.recordedDays();
-  const now = space.now();
+  const recorded = await recordedDays(space);
   const { values } = space.features;
-  space.features.require(grain.option, `A series by ${grain.name}`);
-  const filter = new Filter(space, selection);
-  const starts = await startsOf(space, filter, grain, selection, recorded, now);
-  const byStart = groupBy(
-    await clockCells(space, filter, grain, starts, recorded, now, values),
-    ({ bucket }) => bucket.start,
-  );
-  const days = [...new Set(starts.map((start) => space.zone.dayOf(start)))];
-  const hasSum = values ? await clockCoverage(space, "values", grain, days) : undefined;
-  const [users] = await measure(space, (plan) => [
-    starts.map((start) => plan.countAny(plan.keysOf(byStart.get(start) ?? []))),
-  ]);
-  return starts.map((start, at) => {
-    const cells = byStart.get(start) ?? [];
+  const open: Query = {
+    days: recorded,
+    filter: await filterOf(space, selection),
+    by: "clock",
+    users: true,
+    sums: values,
+  };
+  const { starts, isEmpty } = await startsOf(space, open, grain, selection);
+  const query = { ...open, ...narrowedTo(space, grain, starts, recorded) };
+  const byStart = new Map((await groupsOf(space, query)).map((group) => [Number(group.name), group]));
+  const hasSum = values ? await clockCoverage(space, "values", grain, query.days) : undefined;
+  return (isEmpty ? [] : starts).map((start) => {
+    const { events = 0, users = 0, sum } = byStart.get(start) ?? {};
     const row = {
       period: timeName(space.zone, start),
-      events: eventsIn(cells),
-      users: users[at],
+      events,
+      users,
       newUsers: null,
       returning: null,
       churned: null,
     };
-    return hasSum ? { ...row, sum: hasSum(start) ? totalOf(cells) : null } : row;
+    return hasSum ? { ...row, sum: hasSum(start) ? (sum?.total ?? 0) : null } : row;
   });
 }

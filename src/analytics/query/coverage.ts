@@ -1,11 +1,15 @@
 // Whether a choice was on for all of a day's events. Writers count the events that they record under each choice, so
 // this holds for late events, merged days and writers that missed the change, which a date alone would not.
 
-import { type Grain, timeName } from "../time/buckets.js";
-import { dayName } from "../time/days.js";
+import { NotCoveredError } from "../errors.js";
+import { daysIn } from "../indexes/calendar.js";
+import { readCounters } from "../indexes/counters.js";
+import { compareAsBytes } from "../lists.js";
 import { counterField, coverageField, ITEMS_BY_EVENT } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
-import { allFinished } from "../store/port.js";
+import { type Grain, timeName } from "../time/buckets.js";
+import { dayName } from "../time/days.js";
+import type { Query } from "./query.js";
 
 /** Those of the days that have events which were recorded without the choice. */
 export async function uncoveredDays(
@@ -13,18 +17,8 @@ export async function uncoveredDays(
   choice: string,
   days: readonly number[],
 ): Promise<number[]> {
-  const fields = [counterField(""), coverageField(choice)];
-  const replies = await allFinished(
-    space.shards.map((shard) =>
-      space.readEach(
-        shard,
-        days.map((day) => ["hmget", shard.of(day).counters, fields]),
-      ),
-    ),
-  );
-  const missed = (counts: unknown): number =>
-    Number((counts as unknown[])[0]) - Number((counts as unknown[])[1]);
-  return days.filter((_, at) => replies.some((ofShard) => missed(ofShard[at]) > 0));
+  const counts = await readCounters(space, days, [counterField(""), coverageField(choice)]);
+  return days.filter((_, at) => counts.some((ofShard) => ofShard[at][0] > ofShard[at][1]));
 }
 
 /** The start of the first hour or minute that is whole under a choice which was turned on during its day. */
@@ -48,9 +42,9 @@ export async function clockCoverage(
   };
 }
 
-export async function refusalOf(space: Namespace, choice: string, grain?: Grain): Promise<Error> {
+async function refusalOf(space: Namespace, choice: string, grain?: Grain): Promise<NotCoveredError> {
   const { zone, settings } = space;
-  const days = await space.daysIn(space.shards);
+  const days = await daysIn(space, space.shards);
   const last = (await uncoveredDays(space, choice, days)).at(-1) ?? zone.dayOf(space.now()) - 1;
   const since = settings.since(choice);
   const turnedOn = zone.dayOf(Number.isFinite(since) ? since : space.now());
@@ -64,15 +58,44 @@ export async function refusalOf(space: Namespace, choice: string, grain?: Grain)
     choice === ITEMS_BY_EVENT
       ? "before items were counted by event"
       : `without ${space.features.describe(choice)}`;
-  return new RangeError(
+  return new NotCoveredError(
     `The question reaches back to events that were recorded ${cause}: the first ${coverable}`,
+    choice === ITEMS_BY_EVENT ? "keepEvents" : choice.replace(/:.*/s, ""),
+    dayName(first),
   );
 }
 
-export async function requireCovered(
+/** True if all of a range's events were recorded under all of these choices, and otherwise the refusal. */
+export async function coverageOf(
   space: Namespace,
-  choice: string,
-  days: readonly number[],
-): Promise<void> {
-  if ((await uncoveredDays(space, choice, days)).length > 0) throw await refusalOf(space, choice);
+  { days, clock }: Pick<Query, "days" | "clock">,
+  choices: string[],
+): Promise<true | NotCoveredError> {
+  const refusals: NotCoveredError[] = [];
+  for (const choice of choices) {
+    const isCovered = clock
+      ? clock.starts.every(await clockCoverage(space, choice, clock.grain, days))
+      : (await uncoveredDays(space, choice, days)).length === 0;
+    if (!isCovered) refusals.push(await refusalOf(space, choice, clock?.grain));
+  }
+  return refusals.sort((a, b) => compareAsBytes(String(b.firstDay), String(a.firstDay)))[0] ?? true;
+}
+
+export async function valuesVerdict(
+  space: Namespace,
+  range: Pick<Query, "days" | "clock">,
+  question: string,
+): Promise<true | NotCoveredError> {
+  if (space.features.values) return coverageOf(space, range, ["values"]);
+  return new NotCoveredError(`${question} needs the option values`, "values");
+}
+
+/** Those of the days whose events are not all kept. */
+export async function daysWithoutEvents(space: Namespace, days: number[]): Promise<number[]> {
+  if (!space.features.keepEvents) return days;
+  const [oldest, uncovered] = [
+    space.retention.oldestEventDay(space.now()),
+    new Set(await uncoveredDays(space, "keepEvents", days)),
+  ];
+  return days.filter((day) => day < oldest || uncovered.has(day));
 }

@@ -1,39 +1,37 @@
 // The people behind a number.
 
-import { spanOf } from "../time/days.js";
+import { recordedDays } from "../indexes/calendar.js";
+import { readPath } from "../people/aliases.js";
+import type { Audience, Place } from "../people/places.js";
+import { arePlaces, isIn, userKeysIn } from "../people/places.js";
+import { erasersAt } from "../people/traces.js";
+import { notInSets } from "../people/user-bits.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
-import { readPath } from "../people/aliases.js";
-import { isIn, userKeysIn } from "../people/places.js";
-import { tracesAt } from "../people/traces.js";
-import { notInSets, UserBits } from "../people/user-bits.js";
-import type { Segment, Selection } from "../types.js";
-import { groupsOf } from "./audiences.js";
-import { placesOf } from "./selecting.js";
-
-type Finder = (
-  space: Namespace,
-  shard: ShardKeys,
-  groups: string[][],
-  excluded: string[],
-) => AsyncGenerator<string>;
+import { spanOf } from "../time/days.js";
+import type { Segment, UserSelection } from "../types.js";
+import type { Groups } from "./bit-reader.js";
+import { BitReader } from "./bit-reader.js";
+import { audiencesOfSegment, audiencesOfSelection } from "./selection.js";
 
 /** The dictionary leads from ids to numbers only, so this looks through it for the segment's bits. */
-const inBitmaps: Finder = async function* (space, shard, [first, ...rest], excluded) {
-  const wanted = await UserBits.read(space, shard, first);
-  for (const keys of rest) wanted.narrow(await UserBits.read(space, shard, keys), true);
-  wanted.narrow(await UserBits.read(space, shard, excluded), false);
+async function* inBits(space: Namespace, shard: ShardKeys, groups: Groups): AsyncGenerator<string> {
+  const reader = new BitReader(space, shard);
+  const wanted = await reader.membersOf(groups);
+  for (const [id, number] of reader.strangers) if (wanted.delete(number)) yield id;
   if (wanted.numbers().next().done) return;
-  for await (const page of space.scan(shard, "hscan", shard.ids)) {
+  for await (const page of space.commands.scan(shard, "hscan", shard.ids)) {
     for (let at = 0; at < page.length; at += 2) if (wanted.delete(Number(page[at + 1]))) yield page[at];
   }
-};
+}
 
-/** Each user comes from the first set that has them. */
-const inSets: Finder = async function* (space, shard, groups, excluded) {
-  const [first, ...rest] = groups.map((keys) => [...new Set(keys)]).sort((a, b) => a.length - b.length);
+/** Each user comes from the first set that has them. Requires: all the audiences are places. */
+async function* inSets(space: Namespace, shard: ShardKeys, segment: Groups): AsyncGenerator<string> {
+  const keysOf = (places: Audience[]): string[] => [...new Set(userKeysIn(space, shard, places as Place[]))];
+  const [first, ...rest] = segment.groups.map(keysOf).sort((a, b) => a.length - b.length);
+  const excluded = keysOf(segment.excluded);
   for (const [at, key] of first.entries()) {
-    for await (const page of space.scan(shard, "sscan", key)) {
+    for await (const page of space.commands.scan(shard, "sscan", key)) {
       let users = await notInSets(space, shard, [...first.slice(0, at), ...excluded], page);
       for (const keys of rest) {
         const lacking = new Set(await notInSets(space, shard, keys, users));
@@ -42,36 +40,34 @@ const inSets: Finder = async function* (space, shard, groups, excluded) {
       yield* users;
     }
   }
-};
+}
 
 export async function* members(space: Namespace, query: Segment): AsyncGenerator<string, void, undefined> {
   space.requireIds("members");
-  const { groups, excluded } = await groupsOf(space, query);
-  const find = space.counting === "bitmap" ? inBitmaps : inSets;
-  for (const shard of space.shards) {
-    yield* find(
-      space,
-      shard,
-      groups.map((places) => userKeysIn(space, shard, places)),
-      userKeysIn(space, shard, excluded),
-    );
-  }
+  const segment = await audiencesOfSegment(space, query, "members");
+  const areSets = space.counting === "set" && arePlaces([...segment.groups.flat(), ...segment.excluded]);
+  for (const shard of space.shards) yield* (areSets ? inSets : inBits)(space, shard, segment);
 }
 
-export async function has(space: Namespace, user: string, selection: Selection): Promise<boolean> {
+export async function has(space: Namespace, user: string, selection: UserSelection): Promise<boolean> {
   space.requireIds("has");
-  const places = await placesOf(space, selection, await space.recordedDays(spanOf(selection)));
+  const audiences = await audiencesOfSelection(
+    space,
+    selection,
+    await recordedDays(space, spanOf(selection)),
+  );
   const id = space.features.hasAliases ? (await readPath(space, user)).person : user;
   const shard = space.shardOf(id);
-  const [number] = await space.run(shard, [["hget", shard.ids, id]]);
-  const subject = { shard, id, numbers: number === null ? [] : [Number(number)] };
-  return (
-    (
-      await tracesAt(
-        space,
-        subject,
-        places.filter((place) => isIn(shard, place)),
-      )
-    ).length > 0
+  const [number] = await space.commands.run(shard, [["hget", shard.ids, id]]);
+  const numbers = number === null ? [] : [Number(number)];
+  if (!arePlaces(audiences)) {
+    const bits = await new BitReader(space, shard).bitsOf(audiences);
+    return numbers.some((each) => bits.has(each));
+  }
+  const erasers = await erasersAt(
+    space,
+    { shard, id, numbers },
+    audiences.filter((place) => isIn(shard, place)),
   );
+  return erasers.some((own) => own.length > 0);
 }

@@ -1,54 +1,38 @@
 // A row for each day, week or month.
 
-import { dayBucket } from "../time/buckets.js";
-import { type Cell, eventsIn } from "../indexes/summaries/cells.js";
-import { WHOLE } from "../schema/features.js";
+import { ifCovered } from "../errors.js";
+import { recordedDays } from "../indexes/calendar.js";
+import { groupBy, sumOf } from "../lists.js";
+import type { Audience } from "../people/places.js";
 import type { Namespace } from "../schema/namespace.js";
-import type { Place } from "../people/places.js";
-import { groupBy } from "../store/port.js";
-import { totalOf } from "../sums.js";
-import type { Counting, Period, Selection, SeriesRow } from "../types.js";
-import { refusalOf, uncoveredDays } from "./coverage.js";
-import { measure } from "./measure.js";
 import { ExactPlan } from "../store/plan.js";
-import { Filter, plainPlaces, readSlice, refuseCapped } from "./selecting.js";
-import { Timeline, unionsOn } from "./timeline.js";
+import { Sum } from "../sums.js";
+import { periodOf } from "../time/days.js";
+import type { Counting, Period, Selection, SeriesRow } from "../types.js";
+import { uncoveredDays } from "./coverage.js";
+import type { Filter } from "./filter.js";
+import { measure } from "./measure.js";
+import { audiencesOf, groupsOf } from "./planner.js";
+import type { Group } from "./query.js";
+import { filterOf } from "./selection.js";
+import { byDays, Timeline, unionsOn } from "./timeline.js";
 
-interface Days {
-  cellsOf(days: number[]): Cell[];
-  placesOf(days: number[]): Place[];
-  /** Days before the range whose users are not known, and on which figures that look back cannot rest. */
-  unknown: Set<number>;
-}
-
-async function readDays(
+/** The users of the range, and of as many earlier days as are covered. `knownFrom` is where those start. */
+async function usersSince(
   space: Namespace,
   filter: Filter,
-  earlier: number[],
-  inRange: number[],
-): Promise<Days> {
-  const { facet, event } = filter;
-  const { values } = space.features;
-  const read = (days: number[], withSums: boolean) =>
-    readSlice(
-      space,
-      filter,
-      days.map((day) => dayBucket(space.zone, day)),
-      withSums,
-    );
-  const looksBack = facet !== WHOLE && space.counting !== "hll";
-  const uncovered = facet === WHOLE ? [] : await uncoveredDays(space, facet.choice, [...earlier, ...inRange]);
-  if (uncovered.some((day) => day >= inRange[0])) throw await refusalOf(space, facet.choice);
-  const own = await read(facet !== WHOLE || values ? inRange : [], values);
-  refuseCapped(filter, own.capped);
-  const before = await read(looksBack ? earlier : [], false);
-  const byDay = groupBy([...before.cells, ...own.cells], ({ bucket }) => bucket.day);
-  const cellsOf = (days: number[]): Cell[] => days.flatMap((day) => byDay.get(day) ?? []);
-  return {
-    cellsOf,
-    placesOf: facet === WHOLE ? (days) => plainPlaces(space, days, event) : cellsOf,
-    unknown: new Set([...uncovered, ...before.capped]),
-  };
+  timeline: Timeline,
+): Promise<{ users: Audience[]; knownFrom: number }> {
+  const { periods, earlier, inRange, sliceOf } = timeline;
+  const since = (first: number): Promise<Audience[]> =>
+    audiencesOf(space, { days: [...earlier.filter((day) => day >= first), ...inRange], filter, sliceOf });
+  // New users need all earlier days, and returning ones only the period before.
+  const starts = [-Infinity, ...[periods[0] - 1, periods[0]].map((period) => timeline.firstDayOf(period))];
+  for (const knownFrom of space.counting === "hll" || earlier.length === 0 ? [] : starts) {
+    const users = await ifCovered(since(knownFrom));
+    if (users) return { users, knownFrom };
+  }
+  return { users: await since(Infinity), knownFrom: Infinity };
 }
 
 export async function series(
@@ -56,60 +40,64 @@ export async function series(
   selection: Selection,
   by: Period,
 ): Promise<SeriesRow<Counting>[]> {
-  const timeline = new Timeline(await space.recordedDays(), selection, by, space.zone.dayOf(space.now()));
-  const { periods } = timeline;
-  const filter = new Filter(space, selection);
-  const inRange = periods.flatMap((period) => timeline.daysInRange(period));
-  const { cellsOf, placesOf, unknown } = await readDays(space, filter, timeline.earlier, inRange);
+  const timeline = new Timeline(await recordedDays(space), selection, by, space.zone.dayOf(space.now()));
+  const { periods, inRange, earlier } = timeline;
+  const filter = await filterOf(space, selection);
+  const { users: audiences, knownFrom } = await usersSince(space, filter, timeline);
   const withoutSums = space.features.values
     ? new Set(await uncoveredDays(space, "values", inRange))
     : undefined;
+  // Days from before the option have no sums, and may have nothing but plain keys.
+  const totalsOn = (days: number[], sums: boolean): Promise<Group[]> =>
+    days.length === 0 ? Promise.resolve([]) : groupsOf(space, { days, filter, by: "day", sums });
+  const totals = groupBy(
+    [
+      ...(await totalsOn(
+        inRange.filter((day) => withoutSums?.has(day) ?? true),
+        false,
+      )),
+      ...(await totalsOn(
+        inRange.filter((day) => !(withoutSums?.has(day) ?? true)),
+        true,
+      )),
+    ],
+    ({ name }) => periodOf(Number(name), by),
+  );
 
-  const table = await measure(space, (plan) => {
-    const counters = (period: number) =>
-      filter.facet === WHOLE
-        ? timeline.daysInRange(period).map((day) => plan.countEvents(day, filter.event))
-        : [];
-    if (!(plan instanceof ExactPlan)) {
-      return periods.flatMap((period) => [
-        counters(period),
-        [plan.countAny(plan.keysOf(placesOf(timeline.daysInRange(period))))],
-      ]);
-    }
-    const usersOf = unionsOn(plan, placesOf);
+  const audiencesOn = byDays(audiences);
+  const table = await measure(space, audiences, (plan) => {
+    if (!(plan instanceof ExactPlan))
+      return periods.map((period) => [plan.countAny(plan.keysOf(audiencesOn(timeline.daysInRange(period))))]);
+    const usersOf = unionsOn(plan, audiencesOn);
     const keys = periods.map((period) => ({ users: usersOf(timeline.daysInRange(period)), later: [] }));
-    const newcomers = plan.countCohorts(plan.keysOf(placesOf(timeline.earlier)), keys);
-    return periods.flatMap((period, i) => {
+    const newcomers = plan.countCohorts(plan.keysOf(audiencesOn(earlier)), keys);
+    return periods.map((period, i) => {
       const [current, previous] = [keys[i].users, usersOf(timeline.daysOf(period - 1))];
       return [
-        counters(period),
-        [
-          plan.countAll([current]),
-          newcomers[i][0],
-          plan.countAll([current, previous]),
-          plan.countAll([previous]),
-        ],
+        plan.countAll([current]),
+        newcomers[i][0],
+        plan.countAll([current, previous]),
+        plan.countAll([previous]),
       ];
     });
   });
 
+  const unknown = new Set(earlier.filter((day) => day < knownFrom));
   const isExact = space.counting !== "hll";
   return periods.map((period, i) => {
-    const days = timeline.daysInRange(period);
-    const [users, newUsers, returning, previous] = table[2 * i + 1];
+    const [users, newUsers, returning, previous] = table[i];
+    const own = totals.get(period) ?? [];
     const knowsPrevious = isExact && !timeline.daysOf(period - 1).some((day) => unknown.has(day));
     const row: SeriesRow<Counting> = {
       period: timeline.nameOf(period),
-      events:
-        filter.facet === WHOLE
-          ? table[2 * i].reduce((sum, count) => sum + count, 0)
-          : eventsIn(cellsOf(days)),
+      events: sumOf(own.map(({ events }) => events)),
       users,
       newUsers: isExact && unknown.size === 0 ? newUsers : null,
       returning: knowsPrevious ? returning : null,
       churned: knowsPrevious ? previous - returning : null,
     };
-    if (withoutSums) row.sum = days.some((day) => withoutSums.has(day)) ? null : totalOf(cellsOf(days));
+    if (withoutSums)
+      row.sum = timeline.daysInRange(period).some((day) => withoutSums.has(day)) ? null : Sum.of(own).total;
     return row;
   });
 }

@@ -1,6 +1,9 @@
 // The recorded days, laid out for questions with one row a period.
 
 import { oneOf } from "../checks.js";
+import { groupBy } from "../lists.js";
+import type { Audience } from "../people/places.js";
+import type { ExactPlan } from "../store/plan.js";
 import {
   clustersOf,
   dayName,
@@ -11,11 +14,8 @@ import {
   type Span,
   spanOf,
 } from "../time/days.js";
-import type { Place } from "../people/places.js";
 import type { DayRange, Period } from "../types.js";
-import type { ExactPlan } from "../store/plan.js";
-
-export const MAX_ROWS = 100_000;
+import { MAX_ROWS } from "./limits.js";
 
 /** More days than this, however long ago, are data and no slip. */
 const MOST_STRAY_DAYS = 3;
@@ -39,6 +39,7 @@ export class Timeline {
   readonly periods: number[] = [];
   /** The recorded days before the range. */
   readonly earlier: number[];
+  readonly inRange: number[];
   /** The last day on which anyone can have been active. */
   readonly present: number;
   readonly #by: Period;
@@ -61,6 +62,7 @@ export class Timeline {
     this.#last = range.to === undefined ? last : span.last;
     this.present = Math.max(today, last);
     this.earlier = recorded.filter((day) => day < this.#first);
+    this.inRange = recorded.filter((day) => day >= this.#first && day <= this.#last);
     for (const day of recorded) this.#days.set(periodOf(day, by), [...this.daysOf(periodOf(day, by)), day]);
     if (this.#first > this.#last) return;
     const [start, end] = [periodOf(this.#first, by), periodOf(this.#last, by)];
@@ -68,8 +70,18 @@ export class Timeline {
     for (let period = start; period <= end; period++) this.periods.push(period);
   }
 
+  /** Tells apart the days that a table must: by period and by side of the range's start, and those before the period before. */
+  readonly sliceOf = (day: number): number => {
+    const period = periodOf(day, this.#by);
+    return period < this.periods[0] - 1 ? -Infinity : 2 * period + Number(day >= this.#first);
+  };
+
+  firstDayOf(period: number): number {
+    return firstDayOf(period, this.#by);
+  }
+
   nameOf(period: number): string {
-    return dayName(firstDayOf(period, this.#by));
+    return dayName(this.firstDayOf(period));
   }
 
   daysOf(period: number): number[] {
@@ -88,12 +100,21 @@ export class Timeline {
   }
 }
 
+/** Gives a function that picks the audiences of some days. */
+export function byDays(audiences: readonly Audience[]): (days: number[]) => Audience[] {
+  const ofDay = groupBy(audiences, ({ bucket }) => bucket.day);
+  return (days) => days.flatMap((day) => ofDay.get(day) ?? []);
+}
+
 /** Gives the key of the users of consecutive recorded days, making each union once. */
-export function unionsOn(plan: ExactPlan, placesOf: (days: number[]) => Place[]): (days: number[]) => string {
+export function unionsOn(
+  plan: ExactPlan,
+  audiencesOn: (days: number[]) => Audience[],
+): (days: number[]) => string {
   const made = new Map<string, string>();
   return (days) => {
     const name = `${days[0]}+${days.length}`;
-    const key = made.get(name) ?? plan.union(plan.keysOf(placesOf(days)));
+    const key = made.get(name) ?? plan.union(plan.keysOf(audiencesOn(days)));
     made.set(name, key);
     return key;
   };

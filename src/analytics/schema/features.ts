@@ -1,18 +1,22 @@
 // The options that make a namespace record more than plain counts. Each can be turned on later, and never off.
 
 import { flag, listOf, shown, wholeNumber } from "../checks.js";
-import { escaped } from "./keys.js";
 import type { AnalyticsOptions } from "../types.js";
+import { escaped } from "./keys.js";
 
 export const MAX_FACETS = 32;
 const MAX_DIMENSIONS_TOGETHER = 4;
 const LONGEST_DIMENSION = 100;
 const MAX_KEEP = { keepHours: 876_000, keepMinutes: 10_080 };
+export const MAX_KEEP_DAYS = 36_500;
 const SWITCHES = ["values", "sequences", "strict"] as const;
 
-export const FEATURE_OPTIONS = ["dimensions", ...Object.keys(MAX_KEEP), ...SWITCHES];
+export const FEATURE_OPTIONS = ["dimensions", "keepEvents", ...Object.keys(MAX_KEEP), ...SWITCHES];
+/** No option sets these. The first says that `identify` has been used, and the second that there are no summaries. */
+export const INNER_CHOICES = ["aliases", "onlyEvents"];
+const UNRECORDED = ["strict", "keepEvents", ...INNER_CHOICES];
 
-/** One option that is on. Each entry of `dimensions` is a choice of its own, and so is "aliases", for `identify`. */
+/** One option that is on. Each entry of `dimensions` is a choice of its own. */
 export type Choice = [option: string, value: boolean | number | string[]];
 
 /** Dimensions whose values are counted together. */
@@ -70,7 +74,20 @@ export function choicesIn(options: AnalyticsOptions): Choice[] {
   for (const option of SWITCHES) {
     if (options[option] !== undefined) choices.push([option, flag(options[option], option)]);
   }
+  const { keepEvents } = options;
+  if (typeof keepEvents === "number")
+    choices.push(["keepEvents", wholeNumber(keepEvents, "keepEvents", MAX_KEEP_DAYS)]);
+  else if (keepEvents !== undefined)
+    choices.push(["keepEvents", flag(keepEvents, "keepEvents, if it is no number of days,")]);
   return choices;
+}
+
+/** A new namespace that records any detail keeps its events, and then needs no summaries. */
+export function choicesWhenNew(given: readonly Choice[]): Choice[] {
+  const { choices, recorded } = new Features(given);
+  if ((choices.get("keepEvents") ?? recorded.length > 0) !== true) return [];
+  const onlyEvents: Choice = ["onlyEvents", true];
+  return choices.has("keepEvents") ? [onlyEvents] : [["keepEvents", true], onlyEvents];
 }
 
 export class Features {
@@ -85,7 +102,11 @@ export class Features {
   readonly hasAliases: boolean;
   readonly keepHours: number | null;
   readonly keepMinutes: number | null;
-  /** The names of the choices that record something. */
+  /** True for as long as the day is kept, or else a number of days. */
+  readonly keepEvents: boolean | number;
+  /** Whether details are also added up as they come, in cells and sequences. */
+  readonly hasSummaries: boolean;
+  /** The names of the choices that record a detail. */
   readonly recorded: string[];
   /** Whether events have a value or props to read. */
   readonly hasDetails: boolean;
@@ -107,9 +128,9 @@ export class Features {
     this.hasAliases = isOn("aliases");
     this.keepHours = Number(this.choices.get("keepHours")) || null;
     this.keepMinutes = Number(this.choices.get("keepMinutes")) || null;
-    this.recorded = [...this.choices.keys()].filter(
-      (name) => isOn(name) && name !== "strict" && name !== "aliases",
-    );
+    this.keepEvents = (this.choices.get("keepEvents") ?? false) as boolean | number;
+    this.hasSummaries = !isOn("onlyEvents");
+    this.recorded = [...this.choices.keys()].filter((name) => isOn(name) && !UNRECORDED.includes(name));
     this.hasDetails = this.values || this.facets.length > 0;
   }
 
@@ -117,27 +138,17 @@ export class Features {
     return JSON.stringify([...this.choices]) === JSON.stringify([...other.choices]);
   }
 
-  /** The smallest facet that has all of these dimensions. */
-  facetWith(dimensions: readonly string[]): Facet {
-    const wanted = new Facet([...new Set(dimensions)].sort());
+  /** The smallest facet that has all of these dimensions, if there is one. */
+  facetWith(dimensions: readonly string[]): Facet | undefined {
     if (dimensions.length === 0) return WHOLE;
-    const [facet] = this.facets
+    return this.facets
       .filter((each) => dimensions.every((name) => each.dimensions.includes(name)))
-      .sort((a, b) => a.dimensions.length - b.dimensions.length);
-    if (facet) return facet;
-    const lack = wanted.dimensions.length === 1 ? "is not a dimension" : "were not declared together";
-    throw new Error(
-      `${wanted.dimensions.map(shown).join(" and ")} ${lack}: add ${wanted.declaration} to dimensions`,
-    );
+      .sort((a, b) => a.dimensions.length - b.dimensions.length)[0];
   }
 
   /** The option behind a recorded choice, as a message names it. */
   describe(name: string): string {
     const facet = this.facets.find(({ choice }) => choice === name);
     return facet ? `${facet.declaration} in dimensions` : name;
-  }
-
-  require(option: "values" | "sequences" | "keepHours" | "keepMinutes", question: string): void {
-    if (!this[option]) throw new Error(`${question} needs the option ${option}`);
   }
 }

@@ -45,6 +45,8 @@ function keyOfEvent(remembered: Map<string, string>, start: string, event: strin
 export class DayKeys {
   readonly items: string;
   readonly counters: string;
+  readonly moves: string;
+  readonly #events: string;
   readonly #anyUsers: string;
   readonly #usersByEvent = new Map<string, string>();
   readonly #itemsByEvent = new Map<string, string>();
@@ -55,11 +57,23 @@ export class DayKeys {
   ) {
     this.items = `${prefix}items:${name}`;
     this.counters = `${prefix}counters:${name}`;
+    this.moves = `${prefix}moves:${name}`;
+    this.#events = `${prefix}events:${name}`;
     this.#anyUsers = `${prefix}users:${name}`;
   }
 
   users(event: string): string {
     return event === "" ? this.#anyUsers : keyOfEvent(this.#usersByEvent, this.#anyUsers, event);
+  }
+
+  /** A log that has grown to its limit goes on in the next part. */
+  events(part: number): string {
+    return part === 0 ? this.#events : `${this.#events}:${part}`;
+  }
+
+  /** Requires: the event has a name. */
+  roll(event: string): string {
+    return `${this.prefix}roll:${this.name}:${escaped(event)}`;
   }
 
   /** Requires: the event has a name. */
@@ -87,8 +101,11 @@ export class ShardKeys {
   readonly #prefix: string;
   readonly #recentDays = new Map<number, DayKeys>();
 
-  constructor(namespace: string, shard: number) {
-    this.#prefix = namespaceKey(namespace, `{${escaped(namespace)}:${shard}}:`);
+  constructor(
+    namespace: string,
+    readonly number: number,
+  ) {
+    this.#prefix = namespaceKey(namespace, `{${escaped(namespace)}:${number}}:`);
     this.days = `${this.#prefix}days`;
     this.ids = `${this.#prefix}ids`;
     this.nextOffset = `${this.#prefix}next-offset`;

@@ -8,10 +8,17 @@
 // no lines cannot parse such a key, and refuses the namespace instead of recording too little.
 
 import { shown } from "../checks.js";
-import { type Choice, FEATURE_OPTIONS, Features, nameOfChoice } from "./features.js";
-import { LAYOUT_VERSION } from "./keys.js";
 import { TimeZone } from "../time/time-zone.js";
 import type { Counting } from "../types.js";
+import {
+  type Choice,
+  choicesWhenNew,
+  FEATURE_OPTIONS,
+  Features,
+  INNER_CHOICES,
+  nameOfChoice,
+} from "./features.js";
+import { LAYOUT_VERSION, namespaceKey } from "./keys.js";
 
 export interface FixedSettings {
   version: number;
@@ -40,13 +47,18 @@ export class Settings {
   text: string | null = null;
   #stored = new Map<string, Line>();
 
+  readonly key: string;
+  /** What a namespace gets besides, if it is made with the given choices. */
+  readonly #whenNew: Choice[];
+
   constructor(
     private readonly namespace: string,
-    readonly key: string,
     private readonly fixed: FixedSettings,
     private readonly given: readonly Choice[],
   ) {
-    this.features = new Features(given);
+    this.key = namespaceKey(namespace, "settings");
+    this.#whenNew = fixed.counting === "hll" ? [] : choicesWhenNew(given);
+    this.features = new Features(this.#wanted(null));
   }
 
   /** When a choice was turned on. Infinity until it is stored. */
@@ -56,7 +68,9 @@ export class Settings {
 
   /** The given choices that are on and not stored. */
   get missing(): Choice[] {
-    return this.given.filter((choice) => choice[1] !== false && !this.#stored.has(nameOfChoice(choice)));
+    return this.#wanted(this.text).filter(
+      (choice) => choice[1] !== false && !this.#stored.has(nameOfChoice(choice)),
+    );
   }
 
   /** What a writer adds to the key: everything, if there is none. */
@@ -81,7 +95,7 @@ export class Settings {
       if (theirs !== ours && option !== "strict") throw this.#contradiction(option, theirs, ours);
     }
     const features = new Features([
-      ...this.given,
+      ...this.#wanted(text),
       ...Array.from(stored.values(), ([a, b]): Choice => [a, b]),
     ]);
     if (!features.equals(this.features)) this.features = features;
@@ -89,9 +103,13 @@ export class Settings {
     this.text = text;
   }
 
+  #wanted(text: string | null): readonly Choice[] {
+    return text === null ? [...this.given, ...this.#whenNew] : this.given;
+  }
+
   #parseLine(text: string): Line {
     const line = parsed(text);
-    if (Array.isArray(line) && [...FEATURE_OPTIONS, "aliases"].includes(line[0]))
+    if (Array.isArray(line) && [...FEATURE_OPTIONS, ...INNER_CHOICES].includes(line[0]))
       return line as unknown as Line;
     throw new Error(
       `Namespace ${shown(this.namespace)} has a setting that needs a later release: ${shown(text)}`,

@@ -1,7 +1,7 @@
 import type { Int64 } from "../../numbers/int64.js";
-import type { Bucket } from "../time/buckets.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
+import type { Bucket } from "../time/buckets.js";
 
 /** Writes that need no users' numbers, as part of one transaction in one shard. */
 export interface KeyWriter {
@@ -35,7 +35,7 @@ export function indexBucket(
   const { grain } = bucket;
   if (grain) {
     writer.putScore(shard.indexOf(grain), bucket.name, bucket.start);
-    writer.trim(shard.indexOf(grain), space.oldestKeptStart(grain, now));
+    writer.trim(shard.indexOf(grain), space.retention.oldestKeptStart(grain, now));
   } else {
     writer.indexDay(bucket.day, bucket.name, undefined);
   }

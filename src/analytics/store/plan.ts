@@ -1,9 +1,7 @@
 // A plan answers a question on one shard. The question names groups of users by keys, real or made up, and asks
 // for counts. An embedded engine works each out at once, and a server gets them all as one transaction.
 
-import { counterField, type ShardKeys } from "../schema/keys.js";
-import type { Namespace } from "../schema/namespace.js";
-import { type Place, userKeysIn } from "../people/places.js";
+import type { Audience } from "../people/places.js";
 
 /** The place of a count among a plan's results. */
 export type Count = number;
@@ -19,8 +17,6 @@ export interface CohortKeys {
 
 /** Where a plan's counts come from. */
 export interface Source {
-  /** How many events one field of a day's counters has. */
-  counter(key: string, field: string): Count;
   /** How many users are in at least one of the keys. */
   countUnion(keys: string[]): Count;
 }
@@ -37,27 +33,21 @@ export interface ExactSource extends Source {
 /** Stands for the empty set. No real key is empty. */
 export const NOBODY = "";
 
+export type KeysOf = (audiences: readonly Audience[]) => string[];
+
 export class Plan<From extends Source = Source> {
   /** The real keys that it reads. */
   readonly userKeys = new Set<string>();
-  readonly counters: [key: string, field: string][] = [];
 
   constructor(
-    private readonly space: Namespace,
-    readonly shard: ShardKeys,
     protected readonly source: From,
+    private readonly find: KeysOf,
   ) {}
 
-  keysOf(places: readonly Place[]): string[] {
-    const keys = userKeysIn(this.space, this.shard, places);
+  keysOf(audiences: readonly Audience[]): string[] {
+    const keys = this.find(audiences);
     for (const key of keys) this.userKeys.add(key);
     return keys;
-  }
-
-  countEvents(day: number, event: string): Count {
-    const [key, field] = [this.shard.of(day).counters, counterField(event)];
-    this.counters.push([key, field]);
-    return this.source.counter(key, field);
   }
 
   /** How many users are in at least one of the keys. */
@@ -87,5 +77,11 @@ export class ExactPlan extends Plan<ExactSource> {
   }
 }
 
-export const planFrom = (space: Namespace, shard: ShardKeys, source: Source | ExactSource): Plan =>
-  "countCohorts" in source ? new ExactPlan(space, shard, source) : new Plan(space, shard, source);
+export const planFrom = (source: Source | ExactSource, keysOf: KeysOf): Plan =>
+  "countCohorts" in source ? new ExactPlan(source, keysOf) : new Plan(source, keysOf);
+
+/** Asks for a table of counts. */
+export type Build = (plan: Plan) => Count[][];
+
+export const resolved = (table: Count[][], results: unknown[]): number[][] =>
+  table.map((row) => row.map((count) => Number(results[count] ?? 0)));

@@ -1,40 +1,28 @@
-// What Analytics needs of any store, and how to read its replies.
+// How Analytics reaches the keys of any store, and how to read the replies.
 
 type Argument = string | number | Uint8Array;
 
 /** A lower-case name and its arguments. An array stands for its elements, however many there are. */
 export type Command = [name: string, ...args: (Argument | readonly Argument[])[]];
 
+/** A string that is only appended to, as it was when it was opened. */
+export interface Log {
+  readonly key: string;
+  /** 0 if there is no such key. */
+  readonly length: number;
+  /** Fills `target` with the bytes from `start` on. Tells whether it could, which it cannot once the log is deleted. */
+  read(start: number, target: Uint8Array): Promise<boolean>;
+}
+
 export interface Port {
   /** Runs commands as one transaction, in the slot of the key `route`. Rejects with the first error. */
   run(route: string, commands: Command[]): Promise<unknown[]>;
   /** The bytes of strings in one slot, all as of one moment (MGET). It works on a read-only replica. */
   readBytes(keys: string[]): Promise<(Uint8Array | null)[]>;
+  /** Opens a string that has the header of log-header.ts. If not all can be kept at hand, later days' logs are. */
+  openLog(key: string, day: number): Promise<Log>;
   /** The `maxmemory-policy` of every primary that will tell it, by CONFIG or else INFO. */
   evictionPolicies(): Promise<string[]>;
-}
-
-/** Like `Promise.all`, but nothing is still in flight when it rejects. */
-export async function allFinished<T>(tasks: Promise<T>[]): Promise<T[]> {
-  if (tasks.length > 1) await Promise.allSettled(tasks);
-  return Promise.all(tasks);
-}
-
-/** Cuts a list into pages, so that no command or transaction holds a server up for long. */
-export const pagesOf = <T>(list: readonly T[], size: number): T[][] =>
-  Array.from({ length: Math.ceil(list.length / size) }, (_, page) =>
-    list.slice(page * size, (page + 1) * size),
-  );
-
-export function groupBy<T, Key>(list: Iterable<T>, keyOf: (element: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const element of list) {
-    const key = keyOf(element);
-    const group = groups.get(key);
-    if (group) group.push(element);
-    else groups.set(key, [element]);
-  }
-  return groups;
 }
 
 /** The members and scores of a WITHSCORES reply, which is flat in RESP2 and paired in RESP3. */

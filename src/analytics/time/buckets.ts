@@ -1,8 +1,8 @@
 // The stretches of time that events are counted in: days, and for a while hours and minutes. An hour or a minute
 // lies within one day, and is named by the instant of its start, so one that a zone's clock shows twice is two.
 
-import { DAY, dayName, MINUTE } from "./days.js";
 import type { Features } from "../schema/features.js";
+import { DAY, dayName, MINUTE } from "./days.js";
 import type { TimeZone } from "./time-zone.js";
 
 export interface Grain {

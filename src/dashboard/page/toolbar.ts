@@ -27,7 +27,7 @@ function rangePicker({ view, outline, go }: Context) {
 function grainPicker({ view, outline, go }: Context) {
   const choices = GRAINS.map((by): Choice => {
     const isOff = by === "hour" && outline.keepHours === null;
-    return [by, isOff ? "hour (needs keepHours)" : by, !view.allows(by)];
+    return [by, isOff ? "hour (needs keepEvents)" : by, !view.allows(by)];
   });
   return picker("By", choices, view.by, (by) => go({ by }));
 }

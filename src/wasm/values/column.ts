@@ -124,6 +124,18 @@ export class Column {
     return highest;
   }
 
+  /** Each row's offset, if it has been numbered. It is good until the next call into the core. */
+  get numbers(): Uint32Array {
+    return this.core.words.subarray(this.offsets / 4);
+  }
+
+  /** For each row a code that only rows with the same name have. It is good until the core's memory grows. */
+  distinctCodes(): Uint32Array {
+    const identities = this.identify() >>> 0;
+    const first = this.core.words[identities / 4] / 4;
+    return this.core.words.subarray(first, first + this.column.size);
+  }
+
   /** Each row's offset plus 1. */
   stageRoll(rows: Rows): Staged {
     const address = this.core.room(4 * rows.length);

@@ -119,6 +119,21 @@ export class StringValue extends Value {
     return toBytes(this.get()).slice(start, end);
   }
 
+  /** The same into an array that is as long as the range. */
+  copyTo(target: Uint8Array, start: number): void {
+    if (this.encoding !== CHUNKED_STRING) {
+      target.set(this.slice(start, start + target.length));
+      return;
+    }
+    let done = 0;
+    this.asBitmap().forEachPiece(start, start + target.length, (offset, piece) => {
+      if (offset - start > done) target.fill(0, done, offset - start);
+      target.set(piece, offset - start);
+      done = offset - start + piece.length;
+    });
+    if (done < target.length) target.fill(0, done);
+  }
+
   /** Replaces whatever the cell holds. */
   set(value: Bulk): void {
     setString(this.core, this.cell, value, 0);

@@ -2,18 +2,18 @@
 
 import type { Int64 } from "../../../numbers/int64.js";
 import type { Rows } from "../../../wasm/values/column.js";
-import type { Application } from "./admission.js";
-import { type Bucket, clockBucket, type Grain } from "../../time/buckets.js";
-import { cellName, isLacking, LONGEST_VALUE, spellOthers } from "./cells.js";
-import type { Facet } from "../../schema/features.js";
 import { BIN_COUNT, binOf } from "../../histogram.js";
-import { escaped } from "../../schema/keys.js";
-import type { Namespace } from "../../schema/namespace.js";
-import { unitsIn, unitsOf } from "../../sums.js";
 import type { Batch, Day } from "../../ingest/batch.js";
 import type { LabelColumn } from "../../ingest/event-columns.js";
 import { NameColumn } from "../../ingest/name-column.js";
 import { commonestCodes, type Part } from "../../ingest/splitting.js";
+import type { Facet } from "../../schema/features.js";
+import { escaped } from "../../schema/keys.js";
+import type { Namespace } from "../../schema/namespace.js";
+import { unitsIn, unitsOf } from "../../sums.js";
+import { type Bucket, clockBucket, type Grain } from "../../time/buckets.js";
+import type { Application } from "./admission.js";
+import { cellName, isLacking, LONGEST_VALUE, OTHER } from "./cells.js";
 
 /** The code of the values that are counted together. */
 const OTHERS = 0;
@@ -22,7 +22,7 @@ const OTHERS = 0;
 function spelt({ codes: given, labels: { texts } }: LabelColumn, size: number): [Uint32Array, string[]] {
   const codes = new Uint32Array(size);
   const known = new Uint32Array(texts.length);
-  const values = [""];
+  const values = [OTHER];
   for (let row = 0; row < size; row++) {
     const label = given[row];
     if (known[label] === 0 && texts[label].length <= LONGEST_VALUE)
@@ -52,18 +52,17 @@ export class FacetColumn {
     let [codes, values] = first;
     for (const [next, texts] of rest) {
       const pairs = new Map<number, number>();
-      const joined = [""];
+      const joined = [`${values[OTHERS]}:${OTHER}`];
       const before = values;
       codes = codes.map((code, row) => {
         const own = next[row];
-        if (code === OTHERS || own === OTHERS) return OTHERS;
+        if (code === OTHERS && own === OTHERS) return OTHERS;
         const pair = code * texts.length + own;
         if (!pairs.has(pair)) pairs.set(pair, joined.push(`${before[code]}:${texts[own]}`) - 1);
         return Number(pairs.get(pair));
       });
       values = joined;
     }
-    values[OTHERS] = spellOthers(facet);
     this.values = values;
     this.#given = codes;
     this.codes = codes;
@@ -104,7 +103,7 @@ export class ClockColumn {
 
   constructor(space: Namespace, grain: Grain, { times, size }: Batch, now: number) {
     const { zone } = space;
-    const oldest = space.oldestKeptStart(grain, now);
+    const oldest = space.retention.oldestKeptStart(grain, now);
     const known = new Map<number, number>();
     this.codes = new Uint32Array(size);
     let [start, end, code] = [0, 0, 0];
@@ -148,11 +147,11 @@ export class ValueColumn {
   }
 
   unitsOf(rows: Rows): Int64 {
-    return unitsIn(rows, (some) => sumOf(this.#units, some));
+    return unitsIn(rows, (some) => sumAt(this.#units, some));
   }
 
   restOf(rows: Rows): number {
-    return this.#rests ? sumOf(this.#rests, rows) : 0;
+    return this.#rests ? sumAt(this.#rests, rows) : 0;
   }
 
   /** Gives the bins in the order of their codes. */
@@ -181,7 +180,7 @@ export class ValueColumn {
   }
 }
 
-function sumOf(numbers: Float64Array, rows: Rows): number {
+function sumAt(numbers: Float64Array, rows: Rows): number {
   let sum = 0;
   for (let at = 0; at < rows.length; at++) sum += numbers[rows[at]];
   return sum;

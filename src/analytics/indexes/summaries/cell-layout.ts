@@ -2,17 +2,17 @@
 
 import type { Int64 } from "../../../numbers/int64.js";
 import type { Rows } from "../../../wasm/values/column.js";
-import { type Bucket, dayBucket, grainsOf, MINUTES } from "../../time/buckets.js";
-import { hasOwnUsers } from "./cells.js";
+import type { Batch, Day } from "../../ingest/batch.js";
+import type { NameColumn } from "../../ingest/name-column.js";
+import { type Part, splitRows } from "../../ingest/splitting.js";
 import { type Facet, WHOLE } from "../../schema/features.js";
-import { indexBucket } from "../../store/key-writer.js";
 import { escaped, type Kind } from "../../schema/keys.js";
 import type { Namespace } from "../../schema/namespace.js";
-import type { Batch, Day } from "../../ingest/batch.js";
-import { ClockColumn, FacetColumn, ValueColumn } from "./cell-columns.js";
-import type { NameColumn } from "../../ingest/name-column.js";
+import { indexBucket } from "../../store/key-writer.js";
 import type { Writers } from "../../store/shard-writer.js";
-import { type Part, splitRows } from "../../ingest/splitting.js";
+import { type Bucket, dayBucket, grainsOf, MINUTES } from "../../time/buckets.js";
+import { ClockColumn, FacetColumn, ValueColumn } from "./cell-columns.js";
+import { hasOwnUsers } from "./cells.js";
 
 /** One event name's rows in one bucket and shard. */
 interface Spot {
@@ -33,7 +33,9 @@ export class CellLayout {
   /** Undefined if no option calls for cells. Requires: the batch is sealed. */
   static of(space: Namespace, batch: Batch, now: number): CellLayout | undefined {
     const { hasDetails, keepHours, keepMinutes } = batch.features;
-    return hasDetails || keepHours || keepMinutes ? new CellLayout(space, batch, now) : undefined;
+    return space.features.hasSummaries && (hasDetails || keepHours || keepMinutes)
+      ? new CellLayout(space, batch, now)
+      : undefined;
   }
 
   private constructor(
@@ -42,7 +44,7 @@ export class CellLayout {
     private readonly now: number,
   ) {
     const { features } = batch;
-    const oldest = space.oldestKeptDay(now);
+    const oldest = space.retention.oldestKeptDay(now);
     const days = batch.days.filter(({ number }) => number >= oldest);
     this.#facets = features.facets.map((facet) => new FacetColumn(facet, batch));
     this.#clocks = grainsOf(features).map((grain) => new ClockColumn(space, grain, batch, now));
@@ -50,8 +52,7 @@ export class CellLayout {
     this.values = batch.values && new ValueColumn(batch.values, batch.size);
   }
 
-  /** `indexDay` hears of each shard that it writes to. */
-  write(day: Day, writers: Writers, indexDay: (shard: number) => void): void {
+  write(day: Day, writers: Writers & { listDay(shard: number): void }): void {
     const { space, batch, now } = this;
     const whole = dayBucket(space.zone, day.number);
     for (const group of day.groups) {
@@ -60,10 +61,10 @@ export class CellLayout {
         const writeIn = (bucket: Bucket, own: Rows): void =>
           this.#writeSpot(
             writers,
-            { shard, bucket, event, lifetime: space.lifetimeOfBucket(bucket, now) },
+            { shard, bucket, event, lifetime: space.retention.lifetimeOfBucket(bucket, now) },
             own,
           );
-        indexDay(shard);
+        writers.listDay(shard);
         writeIn(whole, rows);
         for (const { buckets, codes } of this.#clocks) {
           if (buckets.length === 1) continue;
@@ -96,7 +97,7 @@ export class CellLayout {
     }
     const hasUsers = hasOwnUsers(bucket, facet);
     // Items are ranked by day and for what is trending, and percentiles are asked by day.
-    const isDetailed = facet === WHOLE || this.space.detailsCells;
+    const isDetailed = facet === WHOLE || !this.space.omits.cellDetails;
     const hasItems = isDetailed && hasUsers && (!bucket.grain || bucket.grain === MINUTES);
     for (let at = 0; at < parts.length; at++) {
       const { rows } = parts[at];

@@ -4,21 +4,23 @@
 //   (none)             buy
 //   country            buy:country:FR
 //   country            buy:country:                      events that lack it
-//   country            buy:country:%                     values past the day's cap
+//   country            buy:country:%                     values past the day's cap, or too long
 //   channel:country    buy:channel:country:ads:FR
+//   channel:country    buy:channel:country:%:FR          a channel that is too long
 //
 // Each event is in one cell of each facet, in its user's shard. The hash cells:BUCKET:FACET counts each cell's events,
 // and is the only list of cells. Any question about a facet is a union or sum of some of them.
 
-import type { Bucket } from "../../time/buckets.js";
+import { allFinished } from "../../lists.js";
 import { type Facet, WHOLE } from "../../schema/features.js";
+import type { Kind } from "../../schema/keys.js";
 import { escaped, type ShardKeys, unescaped } from "../../schema/keys.js";
 import type { Namespace } from "../../schema/namespace.js";
-import { allFinished } from "../../store/port.js";
 import { Sum } from "../../sums.js";
+import type { Bucket } from "../../time/buckets.js";
 
 /** No escaped value is spelt so. */
-const OTHER = "%";
+export const OTHER = "%";
 /** A longer value counts among the others. */
 export const LONGEST_VALUE = 256;
 
@@ -50,12 +52,13 @@ export class Cell {
     const parts = name.split(":");
     this.event = unescaped(parts[0]);
     this.spelt = parts.slice(1 + facet.dimensions.length).join(":");
-    this.isOther = parts.at(-1) === OTHER;
+    this.isOther = facet !== WHOLE && this.spelt === spellOthers(facet);
   }
 
-  /** Empty if the events lack it. Requires: the facet has the dimension, and this is not the cell of the others. */
-  valueFor(dimension: string): string {
-    return unescaped(this.spelt.split(":")[this.facet.dimensions.indexOf(dimension)]);
+  /** Empty if the events lack it, and undefined if it is among the others. Requires: the facet has the dimension. */
+  valueFor(dimension: string): string | undefined {
+    const part = this.spelt.split(":")[this.facet.dimensions.indexOf(dimension)];
+    return part === OTHER ? undefined : unescaped(part);
   }
 
   key(kind: "users" | "roll" | "items" | "histogram"): string {
@@ -70,20 +73,37 @@ export const hasOwnUsers = (bucket: Bucket, facet: Facet): boolean =>
 export const eventsIn = (cells: readonly Cell[]): number =>
   cells.reduce((sum, { events }) => sum + events, 0);
 
+/** Reads the facet's cells, or only those with these names. */
 export async function readCells(
-  space: Namespace,
+  { commands }: Namespace,
   shard: ShardKeys,
   bucket: Bucket,
   facet: Facet,
-  withSums = false,
+  { withSums = false, names }: { withSums?: boolean; names?: string[] } = {},
 ): Promise<Cell[]> {
-  const kinds = withSums ? (["cells", "sums", "rests"] as const) : (["cells"] as const);
-  const [counts, sums, rests] = await allFinished(
-    kinds.map((kind) => space.readHash(shard, shard.key(kind, bucket.name, facet.name))),
-  );
+  async function read(kind: Kind): Promise<Map<string, string>> {
+    const key = shard.key(kind, bucket.name, facet.name);
+    if (!names) return commands.readHash(shard, key);
+    const [found] = (await commands.run(
+      shard,
+      names.length > 0 ? [["hmget", key, names]] : [],
+    )) as unknown[][];
+    return new Map(names.flatMap((name, at) => (found[at] === null ? [] : [[name, String(found[at])]])));
+  }
+  const kinds: Kind[] = withSums ? ["cells", "sums", "rests"] : ["cells"];
+  const [counts, sums, rests] = await allFinished(kinds.map(read));
   return Array.from(counts, ([name, count]) => {
     const cell = new Cell(shard, bucket, facet, name, Number(count));
     if (withSums) cell.sum = new Sum(BigInt(sums.get(name) ?? 0), Number(rests.get(name) ?? 0));
     return cell;
   });
+}
+
+export async function cellsIn(
+  space: Namespace,
+  shard: ShardKeys,
+  bucket: Bucket,
+  facets: Facet[],
+): Promise<Cell[]> {
+  return (await allFinished(facets.map((facet) => readCells(space, shard, bucket, facet)))).flat();
 }

@@ -1,4 +1,5 @@
 import type { Command, Port } from "../port.js";
+import { LogCache } from "../server/log-cache.js";
 import type { Driver, Send, Word, Words } from "./driver.js";
 import { plainReply } from "./replies.js";
 import { retried } from "./retry.js";
@@ -39,7 +40,10 @@ export function remotePort(driver: Driver): Port {
     }
   }
 
+  const logs = new LogCache((command) => sendAlone(String(command[1]), wordsOf(command)));
+
   return {
+    openLog: (key, day) => logs.open(key, day),
     async run(route, commands) {
       if (commands.length === 0) return [];
       const replies = await transact(route, commands.map(wordsOf));

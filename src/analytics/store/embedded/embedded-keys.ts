@@ -13,8 +13,8 @@ import type { Cell } from "../../../wasm/records.js";
 import { addToField, expectFields } from "../../../wasm/values/counts.js";
 import type { HashValue } from "../../../wasm/values/hash.js";
 import { SortedSetValue } from "../../../wasm/values/sorted-set.js";
-import type { DayChanges, KeyWriter } from "../key-writer.js";
 import type { ShardKeys } from "../../schema/keys.js";
+import type { DayChanges, KeyWriter } from "../key-writer.js";
 
 /** One attempt at such a command. It is used again for the next. */
 export class EmbeddedWrite implements DayChanges {

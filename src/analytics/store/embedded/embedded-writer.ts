@@ -1,6 +1,6 @@
 // A batch as one command of an embedded engine, in which the core takes all of a key's rows in one call.
 
-import { type Bulk, toText } from "../../../bytes.js";
+import { type Bulk, toBytes, toText } from "../../../bytes.js";
 import { bitmapToEdit, bitsAsWrite } from "../../../families/bitmaps/bits.js";
 import { findHash } from "../../../families/hashes/type.js";
 import { sketchToEdit } from "../../../families/hyperloglogs/commands.js";
@@ -11,22 +11,27 @@ import type { Frame } from "../../../kernel/frame.js";
 import { Column, type Rows, type Staged } from "../../../wasm/values/column.js";
 import { Sketch } from "../../../wasm/values/sketch.js";
 import { StringValue } from "../../../wasm/values/string.js";
-import { admitIn } from "../../indexes/summaries/admission.js";
 import { shown } from "../../checks.js";
+import { BlockWriter, PART_BYTES } from "../../indexes/events/blocks.js";
+import { MOST_UNROLLED_NAMES, originOf, suitsRoll } from "../../indexes/records.js";
+import { admitIn } from "../../indexes/summaries/admission.js";
+import { CellLayout } from "../../indexes/summaries/cell-layout.js";
+import type { Batch } from "../../ingest/batch.js";
+import type { NameColumn } from "../../ingest/name-column.js";
+import { BatchWriting } from "../../ingest/writing.js";
+import { pathOf } from "../../people/aliases.js";
+import type { ShardKeys } from "../../schema/keys.js";
+import { escaped } from "../../schema/keys.js";
+import type { Namespace } from "../../schema/namespace.js";
+import type { DayChanges } from "../key-writer.js";
+import { newHeader } from "../log-header.js";
+import type { ShardWriter, Writers } from "../shard-writer.js";
+import type { Step } from "../store.js";
 import type { Embedded } from "./embedded.js";
 import { EmbeddedKeys, EmbeddedWrite } from "./embedded-keys.js";
-import type { DayChanges } from "../key-writer.js";
-import type { ShardKeys } from "../../schema/keys.js";
-import type { Namespace } from "../../schema/namespace.js";
-import { pathOf } from "../../people/aliases.js";
-import { originOf, suitsRoll } from "../../indexes/records.js";
-import type { Batch } from "../../ingest/batch.js";
-import { CellLayout } from "../../indexes/summaries/cell-layout.js";
-import { Layout } from "../../ingest/layout.js";
-import type { NameColumn } from "../../ingest/name-column.js";
-import type { ShardWriter, Writers } from "../shard-writer.js";
+import type { OpenRuns } from "./open-runs.js";
 
-export const badDictionary = (key: string): RangeError =>
+const badDictionary = (key: string): RangeError =>
   new RangeError(`${shown(key)} is full, or holds something that is no bit offset`);
 
 /** Writes whatever its batch holds, as often as it is filled. */
@@ -34,7 +39,9 @@ export class EmbeddedBatch extends EmbeddedWrite implements Writers {
   readonly users: Column;
   readonly items: Column;
   bins: Column | undefined;
-  readonly #layout: Layout;
+  readonly blocks = new BlockWriter();
+  readonly #writing: BatchWriting;
+  #step: Step | undefined;
   readonly #writers: EmbeddedWriter[] = [];
   #cells: CellLayout | undefined;
   #now = 0;
@@ -43,21 +50,24 @@ export class EmbeddedBatch extends EmbeddedWrite implements Writers {
     private readonly store: Embedded,
     readonly space: Namespace,
     readonly batch: Batch,
+    readonly runs: OpenRuns,
   ) {
     super();
     this.users = new Column(store.engine.core, batch.users);
     this.items = new Column(store.engine.core, batch.items);
-    this.#layout = new Layout(space, batch, this);
+    this.#writing = new BatchWriting(space, batch, this);
   }
 
   /** The result is good until the next call. Requires: the batch is sealed. */
-  write(now: number): DayChanges {
+  write(now: number, step?: Step): DayChanges {
     const { store, space, batch } = this;
+    this.#step = step;
     if (space.features.hasAliases) batch.users.rename(store.read(this.#findAliases));
     this.#now = now;
     this.#cells = CellLayout.of(space, batch, now);
     this.bins = this.#cells?.values && new Column(store.engine.core, this.#cells.values.bins);
     store.write(this.#attempt);
+    this.runs.confirm();
     return this;
   }
 
@@ -71,13 +81,17 @@ export class EmbeddedBatch extends EmbeddedWrite implements Writers {
   readonly #attempt = (frame: Frame): void => {
     const cells = this.#cells;
     this.begin(frame);
+    this.runs.dropUnconfirmed();
+    // All shards are written at once, so the first can speak for them.
+    if (this.#step?.isTaken(this.space.shards[0])) return;
+    this.#step?.note(this.of(0), this.space.shards[0]);
     this.users.lend();
     this.items.lend();
     this.bins?.lend();
     if (cells)
       for (const each of cells.applications)
         each.settle(admitIn(frame.db, this.of(0), this.space, each, this.#now));
-    this.#layout.write(this.#now, cells);
+    this.#writing.write(this.#now, cells);
     this.users.keepOffsets();
     this.end();
   };
@@ -113,7 +127,7 @@ class EmbeddedWriter extends EmbeddedKeys implements ShardWriter {
 
   meetUsers(rows: Rows): void {
     const { users, batch, space } = this.#owner;
-    if (space.counting !== "bitmap" && !batch.features.sequences) return;
+    if (!space.isNumbered) return;
     const { db } = this;
     const { ids, nextOffset } = this.keys;
     const counter = findString(db, nextOffset);
@@ -148,6 +162,44 @@ class EmbeddedWriter extends EmbeddedKeys implements ShardWriter {
     } else {
       this.#addToSketch(key, rows);
     }
+  }
+
+  addToEvent(day: number, event: string, rows: Rows, nameCount: number, lifetime: number | undefined): void {
+    const keys = this.keys.of(day);
+    if (
+      nameCount > MOST_UNROLLED_NAMES ||
+      (findHash(this.db, keys.counters)?.size ?? 0) > MOST_UNROLLED_NAMES
+    ) {
+      this.addToCell(keys.name, escaped(event), rows, lifetime);
+      return;
+    }
+    this.addUsers(keys.users(event), rows);
+    this.expire(keys.users(event), lifetime);
+  }
+
+  appendEvents(day: number, rows: Rows, lifetime: number | undefined): void {
+    const { users, items, batch, runs, blocks } = this.#owner;
+    const { db } = this;
+    const keys = this.keys.of(day);
+    let key = keys.events(0);
+    let log = findString(db, key);
+    for (let part = 1; log && log.length >= PART_BYTES; part++) {
+      key = keys.events(part);
+      log = findString(db, key);
+    }
+    if (!log) {
+      log = StringValue.at(db.core, db.add(key));
+      this.#appendBytes(key, log, toBytes(newHeader()));
+    }
+    const open = runs.continuing(key, log, batch.features.dimensions);
+    const itemCodes = rows.length === 1 ? batch.items.codes : items.distinctCodes();
+    this.#appendBytes(
+      key,
+      log,
+      blocks.encode(open.run, { batch, rows, day, numbers: users.numbers, itemCodes }),
+    );
+    open.length = log.length;
+    this.expire(key, lifetime, log.cell);
   }
 
   addToCell(bucket: string, cell: string, rows: Rows, lifetime: number | undefined): void {
@@ -217,6 +269,12 @@ class EmbeddedWriter extends EmbeddedKeys implements ShardWriter {
 
   seeAhead(user: string, time: number): void {
     this.putScore(this.keys.ahead, `${time}:${user}`, time);
+  }
+
+  #appendBytes(key: string, string: StringValue, bytes: Uint8Array): void {
+    const { core } = this.db;
+    const length = core.stage(bytes);
+    this.#append(key, string, { address: core.staged, length });
   }
 
   /** Requires: the bytes were staged after the key was added, which uses the stage too. */

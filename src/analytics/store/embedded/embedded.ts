@@ -1,6 +1,6 @@
 // An engine in this process as a store. Batches and questions run in it as single commands of their own.
 
-import { toBytes } from "../../../bytes.js";
+import { toBytes, toText } from "../../../bytes.js";
 import type { Caller } from "../../../client/caller.js";
 import { type Client, callerOf } from "../../../client/client.js";
 import { present } from "../../../client/replies.js";
@@ -11,11 +11,16 @@ import { type Args, command, GROW, noKeys, PURE, READ } from "../../../kernel/co
 import type { Engine } from "../../../kernel/engine.js";
 import type { Frame } from "../../../kernel/frame.js";
 import { status } from "../../../shape.js";
-import type { Command, Port } from "../port.js";
+import type { StringValue } from "../../../wasm/values/string.js";
+import { TOKEN_BYTES } from "../log-header.js";
+import type { Command, Log, Port } from "../port.js";
 
 const NO_ARGUMENTS: Args = [];
 
 type Work<T> = (frame: Frame) => T;
+
+export const generationOf = (log: StringValue): string =>
+  toText(log.slice(0, Math.min(TOKEN_BYTES, log.length)));
 
 export class Embedded implements Port {
   readonly #caller: Caller;
@@ -60,6 +65,22 @@ export class Embedded implements Port {
   async readBytes(keys: string[]): Promise<(Uint8Array | null)[]> {
     const values = this.read(({ db }) => keys.map((key) => findString(db, key)?.get()));
     return values.map((value) => (value === undefined ? null : toBytes(value)));
+  }
+
+  async openLog(key: string): Promise<Log> {
+    const opened = this.read(({ db }) => {
+      const log = findString(db, key);
+      return log && { length: log.length, generation: generationOf(log) };
+    });
+    const read = async (start: number, target: Uint8Array): Promise<boolean> =>
+      this.read(({ db }) => {
+        const log = findString(db, key);
+        if (!log || generationOf(log) !== opened?.generation || log.length < start + target.length)
+          return false;
+        log.copyTo(target, start);
+        return true;
+      });
+    return { key, length: opened?.length ?? 0, read };
   }
 
   async evictionPolicies(): Promise<string[]> {

@@ -5,6 +5,7 @@ import { toBytes, toText } from "../../../bytes.js";
 import { findHash } from "../../../families/hashes/type.js";
 import { sketchesAt } from "../../../families/hyperloglogs/commands.js";
 import { findSet } from "../../../families/sets/type.js";
+import { findSortedSet } from "../../../families/sorted-sets/type.js";
 import { findString } from "../../../families/strings/type.js";
 import type { Database } from "../../../kernel/database.js";
 import { AND, DIFF, OR } from "../../../wasm/layout.js";
@@ -12,10 +13,24 @@ import { Bitmap, combineBitsets } from "../../../wasm/values/bitset.js";
 import type { SetValue } from "../../../wasm/values/set.js";
 import { absorb, combineSets, countSets, type SetOperator } from "../../../wasm/values/set-algebra.js";
 import { countUnion } from "../../../wasm/values/sketch.js";
+import type { SortedSetValue } from "../../../wasm/values/sorted-set.js";
+import { topOfUnion } from "../../../wasm/values/summaries.js";
 import type { Value } from "../../../wasm/values/value.js";
-import type { ShardKeys } from "../../schema/keys.js";
 import { wordsOf } from "../../indexes/records.js";
-import { type CohortKeys, type Count, type ExactSource, NOBODY, type Source } from "../plan.js";
+import type { ShardKeys } from "../../schema/keys.js";
+import type { Counting } from "../../types.js";
+import type { Build, KeysOf } from "../plan.js";
+import {
+  type CohortKeys,
+  type Count,
+  type ExactSource,
+  NOBODY,
+  planFrom,
+  resolved,
+  type Source,
+} from "../plan.js";
+import type { Ranking } from "../store.js";
+import type { Embedded } from "./embedded.js";
 
 abstract class Reading implements Source {
   readonly results: number[] = [];
@@ -24,10 +39,6 @@ abstract class Reading implements Source {
     protected readonly db: Database,
     protected readonly shard: ShardKeys,
   ) {}
-
-  counter(key: string, field: string): Count {
-    return this.result(Number(toText(findHash(this.db, key)?.get(field) ?? 0)));
-  }
 
   abstract countUnion(keys: string[]): Count;
 
@@ -138,4 +149,44 @@ class OfSets extends ExactReading<SetValue> {
   }
 }
 
-export const READINGS = { bitmap: OfBitmaps, set: OfSets, hll: OfSketches };
+const READINGS = { bitmap: OfBitmaps, set: OfSets, hll: OfSketches };
+
+export function measureIn(
+  engine: Embedded,
+  counting: Counting,
+  shard: ShardKeys,
+  keysOf: KeysOf,
+  build: Build,
+): number[][] {
+  return engine.read(({ db }) => {
+    const reading = new READINGS[counting](db, shard);
+    return resolved(build(planFrom(reading, keysOf)), reading.results);
+  });
+}
+
+function lastOf(set: SortedSetValue, limit: number): Ranking {
+  const count = Math.min(limit, set.size);
+  return set
+    .range(set.size - count, count)
+    .map((handle) => [toText(set.nameAt(handle)), set.scoreAt(handle)]);
+}
+
+export function topOfSetsIn(engine: Embedded, keys: string[], limit: number): Ranking {
+  return engine.read(({ db }) => {
+    const sets = keys.flatMap((key) => findSortedSet(db, key) ?? []);
+    return lastOf(sets.length === 1 ? sets[0] : topOfUnion(db.core, sets, limit), limit);
+  });
+}
+
+export function topOfHashesIn(engine: Embedded, keys: string[], limit: number): Ranking {
+  return engine.read(({ db }) =>
+    lastOf(
+      topOfUnion(
+        db.core,
+        keys.flatMap((key) => findHash(db, key) ?? []),
+        limit,
+      ),
+      limit,
+    ),
+  );
+}

@@ -2,19 +2,22 @@
 
 import type { Int64 } from "../../../numbers/int64.js";
 import type { Rows } from "../../../wasm/values/column.js";
+import { BlockWriter, Run } from "../../indexes/events/blocks.js";
 import { admit } from "../../indexes/summaries/admission.js";
-import type { DayChanges } from "../key-writer.js";
-import type { ShardKeys } from "../../schema/keys.js";
-import type { Namespace } from "../../schema/namespace.js";
+import { CellLayout } from "../../indexes/summaries/cell-layout.js";
+import type { Batch } from "../../ingest/batch.js";
+import { addToBatch, withIndex } from "../../ingest/events.js";
+import type { NameColumn } from "../../ingest/name-column.js";
+import { BatchWriting } from "../../ingest/writing.js";
+import { allFinished } from "../../lists.js";
 import { commit } from "../../people/moving.js";
 import type { Roster } from "../../people/roster.js";
 import { Transaction } from "../../people/transaction.js";
-import { allFinished } from "../port.js";
-import type { Batch } from "../../ingest/batch.js";
-import { CellLayout } from "../../indexes/summaries/cell-layout.js";
-import { Layout } from "../../ingest/layout.js";
-import type { NameColumn } from "../../ingest/name-column.js";
+import type { ShardKeys } from "../../schema/keys.js";
+import type { Namespace } from "../../schema/namespace.js";
+import { dayBucket } from "../../time/buckets.js";
 import type { ShardWriter } from "../shard-writer.js";
+import type { Step, Written } from "../store.js";
 
 function countsOf(names: NameColumn, rows: Rows): Map<string, number> {
   const counts = new Map<string, number>();
@@ -25,7 +28,7 @@ function countsOf(names: NameColumn, rows: Rows): Map<string, number> {
   return counts;
 }
 
-class RemoteWriter extends Transaction implements ShardWriter {
+class ServerWriter extends Transaction implements ShardWriter {
   constructor(
     space: Namespace,
     shard: ShardKeys,
@@ -35,19 +38,35 @@ class RemoteWriter extends Transaction implements ShardWriter {
     super(space, shard);
   }
 
-  /** A set needs no number unless a sequence does, but the dictionary has every user wherever the store is. */
+  /** A set needs no number unless events are kept, but the dictionary has every user wherever the store is. */
   meetUsers(rows: Rows): void {
     this.name(Array.from(rows, this.userAt), this.space.isNumbered);
   }
 
   addUsers(key: string, rows: Rows): void {
-    this.addIds(key, Array.from(rows, this.userAt));
+    this.addIds({ users: key }, Array.from(rows, this.userAt));
+  }
+
+  addToEvent(day: number, event: string, rows: Rows, nameCount: number, lifetime: number | undefined): void {
+    const place = { bucket: dayBucket(this.space.zone, day), event };
+    this.addIdsAt(place, Array.from(rows, this.userAt), lifetime, nameCount);
+  }
+
+  /** Another writer's block may come just before, so each starts a run. */
+  appendEvents(day: number, rows: Rows, lifetime: number | undefined): void {
+    const { batch } = this;
+    this.appendBlocks(day, lifetime, (numberOf) => {
+      const numbers: number[] = [];
+      for (const row of batch.users.named(rows)) numbers[row] = numberOf(this.userAt(row));
+      const run = new Run(batch.features.dimensions);
+      return new BlockWriter().encode(run, { batch, rows, day, numbers, itemCodes: batch.items.codes });
+    });
   }
 
   addToCell(bucket: string, cell: string, rows: Rows, lifetime: number | undefined): void {
     const key = this.shard.key("users", bucket, cell);
     const roll = this.shard.key("roll", bucket, cell);
-    this.addIds(key, Array.from(rows, this.userAt), roll);
+    this.addIds({ users: key, roll }, Array.from(rows, this.userAt));
     this.expire(key, lifetime);
     if (this.space.counting === "bitmap") this.expire(roll, lifetime);
   }
@@ -85,37 +104,52 @@ class RemoteWriter extends Transaction implements ShardWriter {
   }
 }
 
-/** Each row's user, as the person that it stands for. Meeting them brings the settings up to date. */
-export async function meetUsers(roster: Roster, batch: Batch): Promise<string[]> {
-  const given = Array.from({ length: batch.size }, (_, row) => batch.users.textAt(row));
-  const people = await roster.meet(given.filter((user) => user !== ""));
-  return given.map((user) => people.get(user) ?? user);
+/** Reads a batch's events again, under the options that the store turned out to have. Gives the first refusal. */
+function reread(space: Namespace, batch: Batch): unknown {
+  const events = batch.copies.splice(0);
+  batch.clear();
+  batch.begin(space.features);
+  try {
+    for (const event of events) addToBatch(space, batch, event);
+    return undefined;
+  } catch (error) {
+    return withIndex(error, batch.firstIndex + batch.size);
+  } finally {
+    batch.seal(space.zone);
+  }
 }
 
-/** Requires: the batch is sealed, and `users` are from `meetUsers`. */
-export async function writeRemote(
+export async function writeToServer(
   roster: Roster,
   batch: Batch,
-  users: string[],
   now: number,
-): Promise<DayChanges> {
+  step?: Step,
+): Promise<Written> {
   const { space } = roster;
+  // Meeting the users also brings the settings up to date.
+  const given = Array.from({ length: batch.size }, (_, row) => batch.users.textAt(row));
+  const people = await roster.meet(given.filter((user) => user !== ""));
+  const users = given.map((user) => people.get(user) ?? user);
+  const refusal =
+    batch.features !== space.features && batch.copies.length > 0 ? reread(space, batch) : undefined;
   if (space.features.hasAliases) batch.users.rename(users.slice(0, batch.size).entries());
   const cells = CellLayout.of(space, batch, now);
   await allFinished(
     (cells?.applications ?? []).map(async (each) => each.settle(await admit(space, each, now))),
   );
-  const writers = new Map<number, RemoteWriter>();
-  function of(shard: number): RemoteWriter {
+  const writers = new Map<number, ServerWriter>();
+  function of(shard: number): ServerWriter {
     const writer =
-      writers.get(shard) ?? new RemoteWriter(space, space.shards[shard], batch, (row) => users[row]);
+      writers.get(shard) ?? new ServerWriter(space, space.shards[shard], batch, (row) => users[row]);
     writers.set(shard, writer);
     return writer;
   }
-  new Layout(space, batch, { of }).write(now, cells);
-  const all = [...writers.values()];
+  new BatchWriting(space, batch, { of }).write(now, cells);
+  const all = [...writers.values()].filter(({ shard }) => !step?.isTaken(shard));
+  for (const writer of all) step?.note(writer, writer.shard);
   const outcomes = await allFinished(all.map((writer) => commit(roster, writer)));
   return {
+    refusal,
     hasGainedDay: outcomes.some(({ hasGainedDay }) => hasGainedDay),
     losers: all.filter((_, at) => outcomes[at].hasLostDay).map(({ shard }) => shard),
   };

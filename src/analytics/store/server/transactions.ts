@@ -2,8 +2,8 @@
 // them and a client that dies leaves none.
 
 import type { ShardKeys } from "../../schema/keys.js";
-import type { Command } from "../port.js";
 import { type CohortKeys, type Count, type ExactSource, NOBODY, type Source, ZERO } from "../plan.js";
+import type { Command } from "../port.js";
 
 abstract class Transaction implements Source {
   readonly #shard: ShardKeys;
@@ -17,10 +17,6 @@ abstract class Transaction implements Source {
 
   get commands(): Command[] {
     return this.#scratchKeys.length === 0 ? this.#commands : [...this.#commands, ["del", this.#scratchKeys]];
-  }
-
-  counter(key: string, field: string): Count {
-    return this.add("hget", key, field);
   }
 
   abstract countUnion(keys: string[]): Count;

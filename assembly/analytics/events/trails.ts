@@ -1,0 +1,143 @@
+// Gathers the chosen rows by user, for the measures that look at each user's events together: that user's trail.
+//
+//   partition 0    [page]─▶[page]          the records of the users whose id ends in these six bits, in order of arrival
+//   partition 1    [page]
+//   ...
+//   a record       [id: u32][group: u32]   and if it is timed, [time: 48 bits][mask of the tests that it passed: 16 bits]
+//
+// A partition is small enough to stay in the processor's cache while it is walked, and no user is in two. So memory has a
+// bound: when the pages reach it, the upper half of the open partitions is dropped, and left to another pass over the events.
+
+import { MASK_BITS, PARTITIONS } from "../../../src/wasm/event-layout";
+import { allocate, allocateZeroed, free } from "../../base/memory";
+import { setWord, wordAt } from "../column";
+import { newVector, Vector } from "./vector";
+
+const PAGE_BYTES: u32 = 8192;
+/** A page starts with the address of the next, or 0. */
+const PAGE_HEADER: u32 = 16;
+export const TIMED_RECORD: u32 = 16;
+
+@unmanaged
+class Partition {
+  firstPage: usize;
+  lastPage: usize;
+  cursor: usize;
+  end: usize;
+}
+
+let partitions: usize = 0;
+let recordBytes: u32 = 0;
+let firstOpen: u32 = 0;
+let openCount: u32 = 0;
+let pageCount: u32 = 0;
+let mostPages: u32 = 0;
+/** By id, less its last six bits: the user's last record. It is all zeros between walks. */
+let lastRecords = changetype<Vector>(0);
+/** The users of the partition that was last linked. */
+let users = changetype<Vector>(0);
+
+function partitionAt(index: u32): Partition {
+  return changetype<Partition>(partitions + index * offsetof<Partition>());
+}
+
+/** Opens the partitions from `first` on, for one pass over the events. */
+export function trailsStart(first: u32, isTimed: bool, mostBytes: u32): void {
+  if (!partitions) {
+    partitions = allocateZeroed(PARTITIONS * offsetof<Partition>());
+    lastRecords = newVector();
+    users = newVector();
+  }
+  recordBytes = isTimed ? TIMED_RECORD : 8;
+  firstOpen = first;
+  openCount = PARTITIONS - first;
+  mostPages = mostBytes / PAGE_BYTES;
+}
+
+/** The first partition that this pass has left to the next. */
+export function trailsEnd(): u32 {
+  return firstOpen + openCount;
+}
+
+export function dropPartition(index: u32): void {
+  for (let page = partitionAt(index).firstPage; page; pageCount--) {
+    const next = load<usize>(page);
+    free(page);
+    page = next;
+  }
+  memory.fill(changetype<usize>(partitionAt(index)), 0, offsetof<Partition>());
+}
+
+function addPage(partition: Partition): void {
+  const page = allocate(PAGE_BYTES);
+  store<usize>(page, 0);
+  if (partition.lastPage) store<usize>(partition.lastPage, page);
+  else partition.firstPage = page;
+  partition.lastPage = page;
+  partition.cursor = page + PAGE_HEADER;
+  partition.end = page + PAGE_BYTES;
+  pageCount++;
+}
+
+/** The lists are those of a `Round`. */
+export function gather(
+  count: u32,
+  ids: usize,
+  groups: usize,
+  times: usize,
+  rows: usize,
+  masks: usize,
+  origin: u64,
+  highestId: u32,
+): void {
+  lastRecords.cover(highestId / PARTITIONS + 1, 4);
+  const bytes = recordBytes;
+  const first = firstOpen;
+  const open = openCount;
+  for (let index: u32 = 0; index < count; index++) {
+    const id = wordAt(ids, index);
+    if (!id || (id % PARTITIONS) - first >= open) continue;
+    const partition = partitionAt(id % PARTITIONS);
+    if (partition.cursor === partition.end) addPage(partition);
+    const record = partition.cursor;
+    partition.cursor = record + bytes;
+    store<u32>(record, id);
+    store<u32>(record, wordAt(groups, index), 4);
+    if (bytes === TIMED_RECORD)
+      store<u64>(
+        record,
+        ((origin + wordAt(times, index)) << MASK_BITS) | wordAt(masks, wordAt(rows, index)),
+        8,
+      );
+  }
+  while (pageCount > mostPages && openCount > 1) {
+    for (const kept = openCount >> 1; openCount > kept; ) dropPartition(firstOpen + --openCount);
+  }
+}
+
+/** Chains each user's records, by writing the address of the one before over each id. Returns the list of the users. */
+export function linkPartition(index: u32): Vector {
+  const partition = partitionAt(index);
+  const list = users;
+  const lasts = lastRecords.data;
+  const bytes = recordBytes;
+  list.length = 0;
+  for (let page = partition.firstPage; page; page = load<usize>(page)) {
+    const end = page === partition.lastPage ? partition.cursor : page + PAGE_BYTES;
+    for (let record = page + PAGE_HEADER; record < end; record += bytes) {
+      const id = load<u32>(record);
+      const before = wordAt(lasts, id / PARTITIONS);
+      if (!before) list.push(id);
+      store<u32>(record, before);
+      setWord(lasts, id / PARTITIONS, u32(record));
+    }
+  }
+  return list;
+}
+
+/** Returns a linked user's last record, once. */
+export function takeLastRecord(id: u32): usize {
+  const record = lastRecords.word(id / PARTITIONS);
+  lastRecords.setWord(id / PARTITIONS, 0);
+  return record;
+}

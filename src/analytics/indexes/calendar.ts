@@ -1,0 +1,63 @@
+// Which days, hours and minutes have events. Questions and edits cost by these, however wide their range.
+
+import { allFinished } from "../lists.js";
+import type { ShardKeys } from "../schema/keys.js";
+import type { Namespace } from "../schema/namespace.js";
+import type { Command } from "../store/port.js";
+import type { Bucket, Grain } from "../time/buckets.js";
+import { clockBucket, grainsOf, startOfName } from "../time/buckets.js";
+import type { Span } from "../time/days.js";
+import { ALL_DAYS, DAY, parseDay } from "../time/days.js";
+
+async function namesIn(
+  space: Namespace,
+  shards: ShardKeys[],
+  commandFor: (shard: ShardKeys) => Command,
+): Promise<string[]> {
+  const replies = await allFinished(shards.map((shard) => space.commands.run(shard, [commandFor(shard)])));
+  return [...new Set(replies.flat(2).map(String))];
+}
+
+export async function daysIn(
+  space: Namespace,
+  shards: ShardKeys[],
+  { first, last }: Span = ALL_DAYS,
+): Promise<number[]> {
+  const oldest = Math.max(first, space.retention.oldestKeptDay(space.now()));
+  const names = await namesIn(space, shards, (shard) => ["zrangebyscore", shard.days, oldest, last]);
+  return names.map((name) => parseDay(name)).sort((a, b) => a - b);
+}
+
+/** The kept days that have events, in order. It also brings the settings up to date. */
+export async function recordedDays(space: Namespace, span: Span = ALL_DAYS): Promise<number[]> {
+  await space.open("read");
+  return daysIn(space, space.shards, span);
+}
+
+/** The kept hours or minutes that have summaries and start from `first` to `last`, in order. */
+export async function bucketsIn(
+  space: Namespace,
+  shards: ShardKeys[],
+  grain: Grain,
+  first: number,
+  last: number,
+): Promise<Bucket[]> {
+  const oldest = Math.max(first, space.retention.oldestKeptStart(grain, space.now()));
+  const names = await namesIn(space, shards, (shard) => [
+    "zrangebyscore",
+    shard.indexOf(grain),
+    oldest,
+    last,
+  ]);
+  const starts = names.map(startOfName).sort((a, b) => a - b);
+  return starts.map((start) => clockBucket(space.zone, grain, start));
+}
+
+export async function hoursAndMinutesOf(space: Namespace, shard: ShardKeys, day: number): Promise<Bucket[]> {
+  const lists = await allFinished(
+    grainsOf(space.features).map((grain) =>
+      bucketsIn(space, [shard], grain, (day - 1) * DAY, (day + 2) * DAY),
+    ),
+  );
+  return lists.flat().filter((bucket) => bucket.day === day);
+}
