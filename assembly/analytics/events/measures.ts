@@ -75,12 +75,19 @@ export function scanMeasure(wanted: u32, fewestEvents: u32): Vector {
   return results;
 }
 
+/** Adding this leaves a whole number below 2^51 in the low bits, which is quicker than a conversion that checks its range. */
+const SHIFTER: f64 = 6755399441055744.0;
+
+function wholeOf(whole: f64): i64 {
+  return reinterpret<i64>(whole + SHIFTER) - reinterpret<i64>(SHIFTER);
+}
+
 function addValues(round: Round, list: usize): void {
   for (let index: u32 = 0; index < round.count; index++) {
     const value = round.valueAt(index);
     const totals = totalsAt(list, wordAt(round.groups, index));
     const units = floor(value * UNITS + 0.5);
-    if (units / UNITS === value && abs(value) < LARGEST_EXACT) totals.units += i64(units);
+    if (units / UNITS === value && abs(value) < LARGEST_EXACT) totals.units += wholeOf(units);
     else if (!Number.isNaN(value)) totals.rest += value;
   }
 }

@@ -4,10 +4,14 @@ import { MASK_BITS } from "../../../src/wasm/event-layout";
 import { TIMED_RECORD } from "./trails";
 import { newVector, Vector } from "./vector";
 
-let records = changetype<Vector>(0);
+let spareRecords = changetype<Vector>(0);
 /** Where `layOut` has left the trail. */
 export let trail: usize = 0;
 export let trailEnd: usize = 0;
+
+export function idOf(record: usize): u32 {
+  return load<u32>(record);
+}
 
 export function groupOf(record: usize): u32 {
   return load<u32>(record, 4);
@@ -21,9 +25,11 @@ export function passes(record: usize, test: u32): bool {
   return ((load<u32>(record, 8) >> test) & 1) !== 0;
 }
 
-/** A merge sort, from the bottom up. Requires: there is room for as many records again behind them. */
+/** A merge sort, from the bottom up. It may leave the trail elsewhere. */
 function sortByTime(bytes: u32): void {
-  let spare = trail + bytes;
+  if (!spareRecords) spareRecords = newVector();
+  spareRecords.cover(bytes, 1);
+  let spare = spareRecords.data;
   for (let width = TIMED_RECORD; width < bytes; width <<= 1) {
     for (let start: u32 = 0; start < bytes; start += 2 * width) {
       let left = trail + start;
@@ -42,23 +48,15 @@ function sortByTime(bytes: u32): void {
   }
 }
 
-/** Copies a chain of records to `trail`. */
-export function layOut(last: usize): void {
-  if (!records) records = newVector();
-  let count: u32 = 0;
-  for (let record = last; record; record = load<usize>(record)) count++;
-  records.cover(2 * count, TIMED_RECORD);
-  trail = records.data;
-  // The chain runs backwards. Events mostly arrive in order, so most trails need no sorting.
-  let into = trail + count * TIMED_RECORD;
-  let later = u64.MAX_VALUE;
-  let isLate = false;
-  for (let record = last; record; record = load<usize>(record)) {
-    into -= TIMED_RECORD;
-    v128.store(into, v128.load(record));
-    isLate = isLate || timeOf(record) > later;
-    later = timeOf(record);
-  }
-  if (isLate) sortByTime(count * TIMED_RECORD);
-  trailEnd = trail + count * TIMED_RECORD;
+/** Makes the trail that of the user whose records start at `first`. Returns where the next user's start. */
+export function layOut(first: usize, end: usize): usize {
+  // Events mostly arrive in order, so most trails need no sorting.
+  let isLate: u32 = 0;
+  let next = first + TIMED_RECORD;
+  for (; next < end && idOf(next) === idOf(first); next += TIMED_RECORD)
+    isLate |= u32(timeOf(next) < timeOf(next - TIMED_RECORD));
+  trail = first;
+  if (isLate) sortByTime(u32(next - first));
+  trailEnd = trail + (next - first);
+  return next;
 }

@@ -1,6 +1,6 @@
 // Gathers the chosen rows by user, for the measures that look at each user's events together: that user's trail.
 //
-//   partition 0    [page]─▶[page]          the records of the users whose id ends in these six bits, in order of arrival
+//   partition 0    [page]─▶[page]          the records of the users whose id ends in the same six bits, in order of arrival
 //   partition 1    [page]
 //   ...
 //   a record       [id: u32][group: u32]   and if it is timed, [time: 48 bits][mask of the tests that it passed: 16 bits]
@@ -16,6 +16,7 @@ import { newVector, Vector } from "./vector";
 const PAGE_BYTES: u32 = 8192;
 /** A page starts with the address of the next, or 0. */
 const PAGE_HEADER: u32 = 16;
+export const UNTIMED_RECORD: u32 = 8;
 export const TIMED_RECORD: u32 = 16;
 
 @unmanaged
@@ -32,9 +33,10 @@ let firstOpen: u32 = 0;
 let openCount: u32 = 0;
 let pageCount: u32 = 0;
 let mostPages: u32 = 0;
-/** By id, less its last six bits: the user's last record. It is all zeros between walks. */
-let lastRecords = changetype<Vector>(0);
-/** The users of the partition that was last linked. */
+/** By id, less its last six bits: a count of records, and then a place in `sorted`. It is all zeros between sorts. */
+let places = changetype<Vector>(0);
+/** The records of the partition that was last sorted. */
+let sorted = changetype<Vector>(0);
 let users = changetype<Vector>(0);
 
 function partitionAt(index: u32): Partition {
@@ -45,10 +47,11 @@ function partitionAt(index: u32): Partition {
 export function trailsStart(first: u32, isTimed: bool, mostBytes: u32): void {
   if (!partitions) {
     partitions = allocateZeroed(PARTITIONS * offsetof<Partition>());
-    lastRecords = newVector();
+    places = newVector();
+    sorted = newVector();
     users = newVector();
   }
-  recordBytes = isTimed ? TIMED_RECORD : 8;
+  recordBytes = isTimed ? TIMED_RECORD : UNTIMED_RECORD;
   firstOpen = first;
   openCount = PARTITIONS - first;
   mostPages = mostBytes / PAGE_BYTES;
@@ -59,7 +62,7 @@ export function trailsEnd(): u32 {
   return firstOpen + openCount;
 }
 
-export function dropPartition(index: u32): void {
+function dropPartition(index: u32): void {
   for (let page = partitionAt(index).firstPage; page; pageCount--) {
     const next = load<usize>(page);
     free(page);
@@ -90,7 +93,7 @@ export function gather(
   origin: u64,
   highestId: u32,
 ): void {
-  lastRecords.cover(highestId / PARTITIONS + 1, 4);
+  places.cover(highestId / PARTITIONS + 1, 4);
   const bytes = recordBytes;
   const first = firstOpen;
   const open = openCount;
@@ -115,29 +118,43 @@ export function gather(
   }
 }
 
-/** Chains each user's records, by writing the address of the one before over each id. Returns the list of the users. */
-export function linkPartition(index: u32): Vector {
-  const partition = partitionAt(index);
-  const list = users;
-  const lasts = lastRecords.data;
-  const bytes = recordBytes;
-  list.length = 0;
-  for (let page = partition.firstPage; page; page = load<usize>(page)) {
-    const end = page === partition.lastPage ? partition.cursor : page + PAGE_BYTES;
-    for (let record = page + PAGE_HEADER; record < end; record += bytes) {
-      const id = load<u32>(record);
-      const before = wordAt(lasts, id / PARTITIONS);
-      if (!before) list.push(id);
-      store<u32>(record, before);
-      setWord(lasts, id / PARTITIONS, u32(record));
-    }
-  }
-  return list;
+function endOf(partition: Partition, page: usize): usize {
+  return page === partition.lastPage ? partition.cursor : page + PAGE_BYTES;
 }
 
-/** Returns a linked user's last record, once. */
-export function takeLastRecord(id: u32): usize {
-  const record = lastRecords.word(id / PARTITIONS);
-  lastRecords.setWord(id / PARTITIONS, 0);
-  return record;
+/** Empties a partition into one list in which each user's records lie together, in order of arrival. It is a counting sort. */
+export function sortPartition(index: u32): Vector {
+  const partition = partitionAt(index);
+  const next = places.data;
+  const bytes = recordBytes;
+  users.length = 0;
+  for (let page = partition.firstPage; page; page = load<usize>(page)) {
+    for (let record = page + PAGE_HEADER, end = endOf(partition, page); record < end; record += bytes) {
+      const user = load<u32>(record) / PARTITIONS;
+      if (!wordAt(next, user)) users.push(user);
+      setWord(next, user, wordAt(next, user) + bytes);
+    }
+  }
+
+  // Turn the counts into starting places, and then move each record to its user's next place.
+  let total: u32 = 0;
+  for (let at: u32 = 0; at < users.length >> 2; at++) {
+    const size = wordAt(next, users.word(at));
+    setWord(next, users.word(at), total);
+    total += size;
+  }
+  sorted.length = 0;
+  const list = sorted.extend(total);
+  for (let page = partition.firstPage; page; page = load<usize>(page)) {
+    for (let record = page + PAGE_HEADER, end = endOf(partition, page); record < end; record += bytes) {
+      const user = load<u32>(record) / PARTITIONS;
+      const place = wordAt(next, user);
+      setWord(next, user, place + bytes);
+      if (bytes === TIMED_RECORD) v128.store(list + place, v128.load(record));
+      else store<u64>(list + place, load<u64>(record));
+    }
+  }
+  for (let at: u32 = 0; at < users.length >> 2; at++) setWord(next, users.word(at), 0);
+  dropPartition(index);
+  return sorted;
 }

@@ -3,8 +3,8 @@
 import { DAY_BITS, MASK_BITS, VISIT_FIGURES } from "../../../src/wasm/event-layout";
 import { setWord, wordAt } from "../column";
 import { scanTotals, Totals, totalsAt } from "./totals";
-import { groupOf, layOut, passes, timeOf, trail, trailEnd } from "./trail";
-import { dropPartition, linkPartition, TIMED_RECORD, takeLastRecord } from "./trails";
+import { groupOf, idOf, layOut, passes, timeOf, trail, trailEnd } from "./trail";
+import { sortPartition, TIMED_RECORD, UNTIMED_RECORD } from "./trails";
 import { newVector, Vector } from "./vector";
 
 /** A visit's first event must pass this test, and some event of it the next. */
@@ -49,14 +49,10 @@ function meet(totals: Totals, id: u32): bool {
 }
 
 export function walkUsers(partition: u32): void {
-  const users = linkPartition(partition);
+  const records = sortPartition(partition);
   const list = scanTotals().data;
-  for (let index: u32 = 0; index < users.length >> 2; index++) {
-    const id = users.word(index);
-    for (let record = takeLastRecord(id); record; record = load<usize>(record))
-      meet(totalsAt(list, groupOf(record)), id);
-  }
-  dropPartition(partition);
+  for (let record = records.data, end = record + records.length; record < end; record += UNTIMED_RECORD)
+    meet(totalsAt(list, groupOf(record)), idOf(record));
 }
 
 /**
@@ -64,13 +60,13 @@ export function walkUsers(partition: u32): void {
  * `byExit` of its last. Requires: times of two days differ above their lowest `DAY_BITS`.
  */
 export function walkVisits(partition: u32, idle: f64, byExit: bool): void {
-  const users = linkPartition(partition);
+  const records = sortPartition(partition);
   const list = scanTotals().data;
   const rows = figuresFor(VISIT_FIGURES);
   const longestGap = u64(idle);
-  for (let index: u32 = 0; index < users.length >> 2; index++) {
-    const id = users.word(index);
-    layOut(takeLastRecord(id));
+  for (let first = records.data, last = first + records.length; first < last; ) {
+    const id = idOf(first);
+    first = layOut(first, last);
     const end = trailEnd;
     for (let entry = trail; entry < end; ) {
       // Find the visit's last event.
@@ -92,7 +88,6 @@ export function walkVisits(partition: u32, idle: f64, byExit: bool): void {
       entry = exit + TIMED_RECORD;
     }
   }
-  dropPartition(partition);
 }
 
 /** How long the last `depthFrom` took from its first step to its last. */
@@ -122,15 +117,15 @@ function depthFrom(start: usize, steps: u32, within: f64): u32 {
  * about the user at hand: the most steps so far, and the quickest whole pass.
  */
 export function walkFunnel(partition: u32, steps: u32, within: f64, listsFinishers: bool): void {
-  const users = linkPartition(partition);
+  const records = sortPartition(partition);
   const list = scanTotals().data;
   const rowBytes = (steps + 2) << 3;
   const rows = figuresFor(steps + 2);
   if (!started) started = newVector();
   const groups = started;
-  for (let index: u32 = 0; index < users.length >> 2; index++) {
-    const id = users.word(index);
-    layOut(takeLastRecord(id));
+  for (let first = records.data, last = first + records.length; first < last; ) {
+    const id = idOf(first);
+    first = layOut(first, last);
     for (let step: u32 = 0; step < steps; step++) setWord(candidates, step, u32(trail));
 
     // Try every start, and keep each group's best.
@@ -158,5 +153,4 @@ export function walkFunnel(partition: u32, steps: u32, within: f64, listsFinishe
       store<f64>(finisher, load<f64>(row + (steps << 3), 8), 8);
     }
   }
-  dropPartition(partition);
 }

@@ -20,9 +20,10 @@ export const countersIndex: Index = {
   write(writing, { rows, groups }) {
     const { home, space, batch } = writing;
     const { counters } = writing.keysOf(home);
-    const [fields, amounts] = [[ALL_FIELD], [rows.length]];
+    const fields = [ALL_FIELD];
+    const amounts: number[] = [];
     if (!space.omits.itemsByEvent) fields.push(RANKED_FIELD);
-    for (const choice of batch.features.recorded) fields.push(coverageField(choice));
+    for (const field of batch.features.coverageFields) fields.push(field);
     if (writing.keepsEvents) fields.push(KEPT_FIELD);
     while (amounts.length < fields.length) amounts.push(rows.length);
     for (const { event, rows: own } of groups) {

@@ -28,7 +28,8 @@ export function tidyPresence(
 export const presenceIndex: Index = {
   writeLast(writing) {
     const { space, batch, now } = writing;
-    const [{ shards }, { users, times }] = [space, batch];
+    const { shards } = space;
+    const { users, times } = batch;
     if (space.omits.presence) return;
     for (const { shard, rows } of users.byShard(
       batch.rowsBetween(now - PRESENCE_HORIZON, now),

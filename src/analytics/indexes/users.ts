@@ -8,7 +8,8 @@ export const usersIndex: Index = {
     const { users } = writing.batch;
     const shards = writing.space.shards.length;
     for (const own of users.byShard(rows, shards)) {
-      const [writer, key] = [writing.of(own.shard), writing.keysOf(own.shard).users("")];
+      const writer = writing.of(own.shard);
+      const key = writing.keysOf(own.shard).users("");
       writer.meetUsers(own.rows);
       writer.addUsers(key, own.rows);
       writing.written(own.shard, key);

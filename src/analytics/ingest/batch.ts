@@ -109,6 +109,10 @@ export class Batch extends EventColumns {
 
   seal(zone: TimeZone): void {
     const { size } = this;
+    if (size === 1) {
+      this.#sealOne(zone);
+      return;
+    }
     [this.earliest, this.latest, this.rowsWithoutUser, this.#rowsWithoutItem] = [Infinity, -Infinity, 0, 0];
     this.#groupOfRow = grown(this.#groupOfRow, size);
     const groups = new Groups();
@@ -116,18 +120,7 @@ export class Batch extends EventColumns {
       this.#survey(zone, groups, row, Math.min(size, row + ROWS_A_CALL));
     this.users.seal(size, this.rowsWithoutUser);
     this.items.seal(size, this.#rowsWithoutItem);
-    if (size > 1) {
-      this.#sort(groups);
-      return;
-    }
-    // A single event is common, and needs no arrays.
-    this.rows = size === 1 ? FIRST_ROW : NO_ROWS;
-    const event = this.events.labels.texts[groups.events[0]];
-    this.days = groups.days.map((number) => ({
-      number,
-      rows: FIRST_ROW,
-      groups: [{ event, rows: FIRST_ROW }],
-    }));
+    this.#sort(groups);
   }
 
   /** A day's rows in the order in which they were recorded. */
@@ -158,6 +151,17 @@ export class Batch extends EventColumns {
   override clear(): void {
     super.clear();
     if (this.copies.length > 0) this.copies.length = 0;
+  }
+
+  /** A single event is common, and needs no sorting. */
+  #sealOne(zone: TimeZone): void {
+    this.earliest = this.latest = this.times[0];
+    this.rowsWithoutUser = Number(this.users.codes[0] === 0);
+    this.users.seal(1, this.rowsWithoutUser);
+    this.items.seal(1, Number(this.items.codes[0] === 0));
+    this.rows = FIRST_ROW;
+    const groups = [{ event: this.events.textAt(0), rows: FIRST_ROW }];
+    this.days = [{ number: zone.dayOf(this.latest), rows: FIRST_ROW, groups }];
   }
 
   /** Finds each row's group, and all else that takes a look at every row. */

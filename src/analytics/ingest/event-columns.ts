@@ -13,6 +13,8 @@ import { grown, NameColumn } from "./name-column.js";
 
 /** Up to this many labels, comparing beats hashing a string that has just been read. */
 const FEW_LABELS = 8;
+const MOST_KEPT_LABELS = 512;
+const MOST_KEPT_LENGTH = 2 ** 13;
 
 /** The dictionary of an event name or a dimension. Rows are grouped by its codes, so no text has two. */
 export class Labels {
@@ -56,7 +58,8 @@ export class LabelColumn {
 
   clear(): void {
     this.labels = this.own;
-    this.own.clear();
+    // The next rows mostly have the same few labels.
+    if (this.own.texts.length > MOST_KEPT_LABELS || this.own.length > MOST_KEPT_LENGTH) this.own.clear();
   }
 }
 

@@ -62,7 +62,9 @@ export function addToBatch(space: Namespace, batch: Batch, event: AnalyticsEvent
   if (features.strict) checkStrictly(space, event, features);
   const time = timeOf(space, event.time);
   const { user, item, event: name } = event;
-  const [userName, itemName, eventName] = [nameOf(user, "user"), nameOf(item, "item"), nameOf(name, "event")];
+  const userName = nameOf(user, "user");
+  const itemName = nameOf(item, "item");
+  const eventName = nameOf(name, "event");
   batch.reserve(1);
   if (features.hasDetails) putDetails(batch, size, event);
   batch.times[size] = time;

@@ -20,6 +20,16 @@ export function grown<List extends Uint8Array | Uint16Array | Uint32Array | Floa
   return larger;
 }
 
+/** Tells whether the text is all ASCII. For a short one, this loop is quicker than an encoder. */
+function putAscii(bytes: Uint8Array, start: number, text: string): boolean {
+  let all = 0;
+  for (let at = 0; at < text.length; at++) {
+    all |= text.charCodeAt(at);
+    bytes[start + at] = text.charCodeAt(at);
+  }
+  return all < 0x80;
+}
+
 export interface ShardRows {
   readonly shard: number;
   rows: Rows;
@@ -76,6 +86,7 @@ export class NameList implements Names {
     this.#pendingCount = 0;
     if (text === "") return;
     this.#reserveBytes(start + text.length);
+    if (text.length <= SHORT_TEXT && putAscii(this.bytes, start, text)) return;
     // Only ASCII fits whole in as many bytes as it has characters.
     if (encoder.encodeInto(text, this.bytes.subarray(start, start + text.length)).read === text.length)
       return;

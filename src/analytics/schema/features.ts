@@ -2,7 +2,7 @@
 
 import { flag, listOf, shown, wholeNumber } from "../checks.js";
 import type { AnalyticsOptions } from "../types.js";
-import { escaped } from "./keys.js";
+import { coverageField, escaped } from "./keys.js";
 
 export const MAX_FACETS = 32;
 const MAX_DIMENSIONS_TOGETHER = 4;
@@ -108,6 +108,8 @@ export class Features {
   readonly hasSummaries: boolean;
   /** The names of the choices that record a detail. */
   readonly recorded: string[];
+  /** The counters of those. */
+  readonly coverageFields: string[];
   /** Whether events have a value or props to read. */
   readonly hasDetails: boolean;
 
@@ -131,6 +133,7 @@ export class Features {
     this.keepEvents = (this.choices.get("keepEvents") ?? false) as boolean | number;
     this.hasSummaries = !isOn("onlyEvents");
     this.recorded = [...this.choices.keys()].filter((name) => isOn(name) && !UNRECORDED.includes(name));
+    this.coverageFields = this.recorded.map(coverageField);
     this.hasDetails = this.values || this.facets.length > 0;
   }
 

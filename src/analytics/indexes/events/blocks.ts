@@ -14,7 +14,7 @@
 // a time as small as a batch, but only a writer that knows that it wrote the last block may use it. Any other block starts
 // a new run, so writers need not know of each other. A block's rows are in the order in which they were recorded.
 
-import { toBytes } from "../../../bytes.js";
+import { isAscii, toBytes } from "../../../bytes.js";
 import {
   CONTINUES_RUN,
   DECLARATIONS,
@@ -23,29 +23,35 @@ import {
   HAS_VALUES,
 } from "../../../wasm/event-layout.js";
 import type { Rows } from "../../../wasm/values/column.js";
-import type { EventColumns } from "../../ingest/event-columns.js";
-import { grown } from "../../ingest/name-column.js";
+import type { EventColumns, LabelColumn } from "../../ingest/event-columns.js";
+import { grown, NameColumn } from "../../ingest/name-column.js";
 import { originOf } from "../records.js";
 
 /** A log that is this long goes on in the next part, well before a string's limit of 512 MB. */
 export const PART_BYTES = 2 ** 26;
 const MOST_BLOCK_ROWS = 2 ** 15;
 const LONGEST_VARINT = 5;
+/** About how many bytes a map takes for an entry. */
+const ENTRY_WEIGHT = 48;
+const ITEM = 1;
 
-/** The dictionaries of a run of blocks. */
+/** The dictionaries of a run of blocks. They go by column, from the event's name on. */
 export class Run {
-  /** By column, from the event's name on. */
-  readonly codes: Map<string, number>[];
-  /** About how much memory its names take. */
+  readonly sizes: number[];
+  /** Each name's code. A run that no later batch will continue needs none. */
+  readonly codes: Map<string, number>[] | undefined;
+  /** About how much memory `codes` take. */
   weight = 0;
   isStarted = false;
 
-  constructor(readonly dimensions: readonly string[]) {
-    this.codes = Array.from({ length: FIRST_DIMENSION - 1 + dimensions.length }, () => new Map());
+  constructor(
+    readonly dimensions: readonly string[],
+    mayContinue = false,
+  ) {
+    this.sizes = Array(FIRST_DIMENSION - 1 + dimensions.length).fill(0);
+    this.codes = mayContinue ? this.sizes.map(() => new Map()) : undefined;
   }
 }
-
-const ENTRY_WEIGHT = 48;
 
 const widthFor = (names: number): number => (names === 0 ? 0 : names < 0x100 ? 1 : names < 0x10000 ? 2 : 4);
 const varintBytes = (value: number): number => 1 + Math.floor((31 - Math.clz32(value | 1)) / 7);
@@ -56,127 +62,183 @@ export interface BlockRows {
   day: number;
   /** By row, each user's number. Rows with no user may have anything. */
   numbers: ArrayLike<number>;
-  /** By row, codes that are equal wherever the items are. The fewer there are, the fewer names are read. */
+  /** By row, codes that are equal just where the items are. */
   itemCodes: Uint32Array;
 }
 
-/** Writes blocks into a buffer that it uses again. */
+/** Bytes that are written one after another, into memory that is used again. */
+class Output {
+  bytes = new Uint8Array(256);
+  view = new DataView(this.bytes.buffer);
+  length = 0;
+
+  /** There is always room for a word more. */
+  reserve(bytes: number): void {
+    const wanted = this.length + bytes + Uint32Array.BYTES_PER_ELEMENT;
+    if (wanted <= this.bytes.length) return;
+    this.bytes = grown(this.bytes, 2 * wanted);
+    this.view = new DataView(this.bytes.buffer);
+  }
+
+  putVarint(value: number): void {
+    let left = value;
+    for (; left >= 0x80; left >>>= 7) this.bytes[this.length++] = (left & 0x7f) | 0x80;
+    this.bytes[this.length++] = left;
+  }
+
+  putBytes(source: Uint8Array, start: number, end: number): void {
+    const { bytes, length } = this;
+    for (let at = start; at < end; at++) bytes[length + at - start] = source[at];
+    this.length += end - start;
+  }
+}
+
+/** One column of the rows at hand. */
+class Translation {
+  /** By a code of the batch, its code in the run plus 1. It is all zeros between calls. */
+  known = new Uint32Array(16);
+  /** Where `known` is not 0. */
+  readonly met: number[] = [];
+  /** The block's rows' codes in the run. */
+  codes = new Uint32Array(1);
+}
+
 export class BlockWriter {
-  #bytes = new Uint8Array(256);
-  #view = new DataView(this.#bytes.buffer);
-  #length = 0;
-  /** For each column in turn, its rows' codes in the run. */
-  #codes = new Uint32Array(16);
-  /** By a code of the batch, its code in the run. It is all zeros between columns. */
-  #known = new Uint32Array(16);
-  #names: [column: number, name: Uint8Array][] = [];
+  readonly #blocks = new Output();
+  /** The names that are new with the block at hand. */
+  readonly #names = new Output();
+  #nameCount = 0;
+  readonly #columns: Translation[] = [];
 
   /** The result is good until the next call. Requires: the run has the batch's dimensions. */
   encode(run: Run, given: BlockRows): Uint8Array {
     const { rows } = given;
-    this.#length = 0;
-    for (let first = 0; first < rows.length; first += MOST_BLOCK_ROWS)
-      this.#addBlock(
-        run,
-        given,
-        rows.length > MOST_BLOCK_ROWS ? rows.subarray(first, first + MOST_BLOCK_ROWS) : rows,
-      );
-    return this.#bytes.subarray(0, this.#length);
+    this.#blocks.length = 0;
+    while (this.#columns.length < run.sizes.length) this.#columns.push(new Translation());
+    try {
+      for (let first = 0; first < rows.length; first += MOST_BLOCK_ROWS)
+        this.#addBlock(
+          run,
+          given,
+          rows.length > MOST_BLOCK_ROWS ? rows.subarray(first, first + MOST_BLOCK_ROWS) : rows,
+        );
+    } finally {
+      for (const { known, met } of this.#columns) while (met.length > 0) known[met.pop() as number] = 0;
+    }
+    return this.#blocks.bytes.subarray(0, this.#blocks.length);
   }
 
   #addBlock(run: Run, given: BlockRows, rows: Rows): void {
     const { batch, itemCodes } = given;
-    const count = rows.length;
-    this.#names = run.isStarted ? [] : run.dimensions.map((name) => [DECLARATIONS, toBytes(name)]);
-    this.#codes = grown(this.#codes, count * run.codes.length);
+    const blocks = this.#blocks;
+    const names = this.#names;
+    names.length = this.#nameCount = 0;
+    if (!run.isStarted) for (const name of run.dimensions) this.#putText(DECLARATIONS, name);
     this.#translate(run, 0, batch.events.codes, batch.events, rows);
-    this.#translate(run, 1, itemCodes, batch.items, rows);
+    this.#translate(run, ITEM, itemCodes, batch.items, rows);
     for (let at = 0; at < batch.dimensions.length; at++)
-      this.#translate(run, 2 + at, batch.dimensions[at].codes, batch.dimensions[at], rows);
+      this.#translate(run, ITEM + 1 + at, batch.dimensions[at].codes, batch.dimensions[at], rows);
 
     const values = batch.values && hasAny(batch.values, rows) ? batch.values : undefined;
-    const head = (count << FLAG_BITS) | (run.isStarted ? CONTINUES_RUN : 0) | (values ? HAS_VALUES : 0);
-    let size = varintBytes(head) + varintBytes(this.#names.length) + count * (values ? 16 : 8);
-    for (const [, { length }] of this.#names) size += 1 + varintBytes(length) + length;
-    for (const codes of run.codes) size += count * widthFor(codes.size);
-    this.#reserve(LONGEST_VARINT + size);
-    this.#putVarint(size);
-    this.#putVarint(head);
-    this.#putVarint(this.#names.length);
-    for (const [column, name] of this.#names) {
-      this.#bytes[this.#length++] = column;
-      this.#putVarint(name.length);
-      this.#bytes.set(name, this.#length);
-      this.#length += name.length;
-    }
-    this.#putNumbers(given, rows, values);
-    for (let at = 0; at < run.codes.length; at++)
-      this.#putCodes(at * count, count, widthFor(run.codes[at].size));
+    const head = (rows.length << FLAG_BITS) | (run.isStarted ? CONTINUES_RUN : 0) | (values ? HAS_VALUES : 0);
+    let size =
+      varintBytes(head) + varintBytes(this.#nameCount) + names.length + rows.length * (values ? 16 : 8);
+    for (const count of run.sizes) size += rows.length * widthFor(count);
+    blocks.reserve(LONGEST_VARINT + size);
+    blocks.putVarint(size);
+    blocks.putVarint(head);
+    blocks.putVarint(this.#nameCount);
+    blocks.putBytes(names.bytes, 0, names.length);
+    putNumbers(blocks, given, rows, values);
+    for (let at = 0; at < run.sizes.length; at++)
+      putCodes(blocks, this.#columns[at].codes, rows.length, widthFor(run.sizes[at]));
     run.isStarted = true;
   }
 
-  /** Finds the rows' codes in one of the run's dictionaries, and notes the names that are new to it. */
-  #translate(
-    run: Run,
-    at: number,
-    given: Uint32Array,
-    column: { textAt(row: number): string },
-    rows: Rows,
-  ): void {
-    const [codes, first] = [this.#codes, at * rows.length];
-    let known = this.#known;
+  /** Finds the rows' codes in one of the run's dictionaries, which learns the names that are new to it. */
+  #translate(run: Run, at: number, given: Uint32Array, column: NameColumn | LabelColumn, rows: Rows): void {
+    const own = this.#columns[at];
+    const codes = grown(own.codes, rows.length);
+    let { known } = own;
+    own.codes = codes;
     for (let index = 0; index < rows.length; index++) {
-      const own = given[rows[index]];
-      if (own >= known.length) known = this.#known = grown(known, 2 * own);
-      // Each is kept plus 1, since 0 is a code too.
-      if (known[own] === 0) known[own] = 1 + this.#codeOf(run, at, column.textAt(rows[index]));
-      codes[first + index] = known[own] - 1;
+      const code = given[rows[index]];
+      if (code >= known.length) known = own.known = grown(known, 2 * code);
+      if (known[code] === 0) {
+        own.met.push(code);
+        known[code] = 1 + this.#codeOf(run, at, column, rows[index]);
+      }
+      codes[index] = known[code] - 1;
     }
-    for (let index = 0; index < rows.length; index++) known[given[rows[index]]] = 0;
   }
 
-  #codeOf(run: Run, at: number, name: string): number {
-    const codes = run.codes[at];
-    const code = name === "" ? 0 : codes.get(name);
-    if (code !== undefined) return code;
-    this.#names.push([at + 1, toBytes(name)]);
-    run.weight += ENTRY_WEIGHT + name.length;
-    return codes.set(name, codes.size + 1).size;
-  }
-
-  #putNumbers({ batch, numbers, day }: BlockRows, rows: Rows, values: Float64Array | undefined): void {
-    const [view, count, origin] = [this.#view, rows.length, originOf(day)];
-    const [users, { times }, start] = [batch.users.codes, batch, this.#length];
-    for (let index = 0; index < count; index++) {
-      const row = rows[index];
-      view.setUint32(start + 4 * index, users[row] === 0 ? 0 : numbers[row] + 1, true);
-      view.setUint32(start + 4 * (count + index), times[row] - origin, true);
-      if (values) view.setFloat64(start + 8 * (count + index), values[row], true);
+  #codeOf(run: Run, at: number, column: NameColumn | LabelColumn, row: number): number {
+    const given = column.codes[row];
+    if (given === 0) return 0;
+    if (run.codes) {
+      const name = column.textAt(row);
+      const code = run.codes[at].get(name);
+      if (code !== undefined) return code;
+      run.codes[at].set(name, run.sizes[at] + 1);
+      run.weight += ENTRY_WEIGHT + name.length;
     }
-    this.#length += count * (values ? 16 : 8);
+    if (column instanceof NameColumn)
+      this.#putName(at + 1, column.names.bytes, column.names.ends[given], column.names.ends[given + 1]);
+    else this.#putText(at + 1, column.textAt(row));
+    return ++run.sizes[at];
   }
 
-  #putCodes(first: number, count: number, width: number): void {
-    const [view, codes, start] = [this.#view, this.#codes, this.#length];
-    // Each code is written whole, and the next overwrites the bytes that it does not need.
-    if (width > 0)
-      for (let index = 0; index < count; index++)
-        view.setUint32(start + width * index, codes[first + index], true);
-    this.#length += count * width;
+  #putName(column: number, bytes: Uint8Array, start: number, end: number): void {
+    this.#startName(column, end - start);
+    this.#names.putBytes(bytes, start, end);
   }
 
-  #putVarint(value: number): void {
-    let left = value;
-    for (; left >= 0x80; left >>>= 7) this.#bytes[this.#length++] = (left & 0x7f) | 0x80;
-    this.#bytes[this.#length++] = left;
+  #putText(column: number, text: string): void {
+    if (!isAscii(text)) {
+      const bytes = toBytes(text);
+      this.#putName(column, bytes, 0, bytes.length);
+      return;
+    }
+    const names = this.#names;
+    this.#startName(column, text.length);
+    for (let at = 0; at < text.length; at++) names.bytes[names.length++] = text.charCodeAt(at);
   }
 
-  #reserve(bytes: number): void {
-    const wanted = this.#length + bytes + Uint32Array.BYTES_PER_ELEMENT;
-    if (wanted <= this.#bytes.length) return;
-    this.#bytes = grown(this.#bytes, 2 * wanted);
-    this.#view = new DataView(this.#bytes.buffer);
+  #startName(column: number, length: number): void {
+    const names = this.#names;
+    names.reserve(1 + LONGEST_VARINT + length);
+    names.bytes[names.length++] = column;
+    names.putVarint(length);
+    this.#nameCount++;
   }
+}
+
+function putNumbers(
+  blocks: Output,
+  { batch, numbers, day }: BlockRows,
+  rows: Rows,
+  values: Float64Array | undefined,
+): void {
+  const { view, length: start } = blocks;
+  const { times } = batch;
+  const users = batch.users.codes;
+  const count = rows.length;
+  const origin = originOf(day);
+  for (let index = 0; index < count; index++) {
+    const row = rows[index];
+    view.setUint32(start + 4 * index, users[row] === 0 ? 0 : numbers[row] + 1, true);
+    view.setUint32(start + 4 * (count + index), times[row] - origin, true);
+    if (values) view.setFloat64(start + 8 * (count + index), values[row], true);
+  }
+  blocks.length += count * (values ? 16 : 8);
+}
+
+/** Each code is written as a whole word, and the next overwrites the bytes that it does not need. */
+function putCodes(blocks: Output, codes: Uint32Array, count: number, width: number): void {
+  const { view, length: start } = blocks;
+  if (width > 0)
+    for (let index = 0; index < count; index++) view.setUint32(start + width * index, codes[index], true);
+  blocks.length += count * width;
 }
 
 function hasAny(values: Float64Array, rows: Rows): boolean {

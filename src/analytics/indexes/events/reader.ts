@@ -16,7 +16,7 @@ import { heirsAfter, readMoves } from "./moves.js";
 const WINDOW_BYTES = 2 ** 20;
 /** Logs are opened for so many days at once, which hides most of a server's latency. */
 const LOGS_AT_ONCE = 64;
-const LONGEST_TURN_MS = 12;
+const LONGEST_TURN_MS = 20;
 
 export interface ReaderPlan extends Partial<Omit<ScanPlan, "shardBits">> {
   listsRows?: boolean;

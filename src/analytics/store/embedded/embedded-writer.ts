@@ -191,7 +191,7 @@ class EmbeddedWriter extends EmbeddedKeys implements ShardWriter {
       log = StringValue.at(db.core, db.add(key));
       this.#appendBytes(key, log, toBytes(newHeader()));
     }
-    const open = runs.continuing(key, log, batch.features.dimensions);
+    const open = runs.continuing(key, log, batch.features.dimensions, rows.length);
     const itemCodes = rows.length === 1 ? batch.items.codes : items.distinctCodes();
     this.#appendBytes(
       key,

@@ -7,6 +7,8 @@ import { generationOf } from "./embedded.js";
 
 /** With heavier names than this, every log starts a new run. */
 const MOST_WEIGHT = 2 ** 23;
+/** More rows than this repeat enough of their own names, and are quicker to write with no memory of others. */
+const MOST_CONTINUING_ROWS = 2048;
 const MOST_RUNS = 1024;
 
 interface OpenRun {
@@ -23,14 +25,15 @@ export class OpenRuns {
   #weight = 0;
 
   /** The run for the log's next block. The caller sets its `length` after appending. */
-  continuing(key: string, log: StringValue, dimensions: readonly string[]): OpenRun {
+  continuing(key: string, log: StringValue, dimensions: readonly string[], rows: number): OpenRun {
+    if (rows > MOST_CONTINUING_ROWS) return { run: new Run(dimensions), generation: "", length: 0 };
     const generation = generationOf(log);
     const known = this.#runs.get(key);
     const isLast = known?.length === log.length && known.generation === generation;
     const open =
       isLast && known.run.dimensions === dimensions
         ? known
-        : { run: new Run(dimensions), generation, length: 0 };
+        : { run: new Run(dimensions, true), generation, length: 0 };
     if (open !== known) this.#runs.set(key, open);
     this.#inDoubt.push([open.run, open.run.weight]);
     return open;

@@ -6,6 +6,7 @@ import { BlockWriter, Run } from "../../indexes/events/blocks.js";
 import { admit } from "../../indexes/summaries/admission.js";
 import { CellLayout } from "../../indexes/summaries/cell-layout.js";
 import type { Batch } from "../../ingest/batch.js";
+import { Labels } from "../../ingest/event-columns.js";
 import { addToBatch, withIndex } from "../../ingest/events.js";
 import type { NameColumn } from "../../ingest/name-column.js";
 import { BatchWriting } from "../../ingest/writing.js";
@@ -58,8 +59,10 @@ class ServerWriter extends Transaction implements ShardWriter {
     this.appendBlocks(day, lifetime, (numberOf) => {
       const numbers: number[] = [];
       for (const row of batch.users.named(rows)) numbers[row] = numberOf(this.userAt(row));
+      const [items, itemCodes] = [new Labels(), new Uint32Array(batch.size)];
+      for (const row of rows) itemCodes[row] = items.codeOf(batch.items.textAt(row));
       const run = new Run(batch.features.dimensions);
-      return new BlockWriter().encode(run, { batch, rows, day, numbers, itemCodes: batch.items.codes });
+      return new BlockWriter().encode(run, { batch, rows, day, numbers, itemCodes });
     });
   }
 
