@@ -3,8 +3,6 @@ import type { Database } from "../kernel/database.js";
 import type { RequestParser } from "../resp/request-parser.js";
 import { type Cursor, readShortCommand } from "../resp/short-commands.js";
 import { KeyRun } from "../wasm/key-run.js";
-import type { Cell } from "../wasm/records.js";
-import type { KeyCache } from "../wasm/values/key-cache.js";
 
 const MOST_COMMANDS = 32;
 /** For fewer keys than this, looking them up together costs more than it saves. */
@@ -23,37 +21,25 @@ interface ParsedCommand {
 
 /**
  * Parses a client's next short commands ahead, and looks their keys up in one call, straight from the input's bytes.
- * Each result is given to the key cache just before its command runs.
- *
- * Invariants:
- * - The parser stands before `commands[next]`, so what was read ahead still counts as unread.
- * - A cell is passed on only while none can have been freed or moved since it was found.
+ * That brings their records into the CPU's cache. The parser stands before `commands[next]`, so what was read ahead
+ * still counts as unread.
  */
 export class Pipeline {
   private commands: ParsedCommand[] = [];
   private next = 0;
-  /** The cell of each command's key, or 0. */
-  private cells: readonly Cell[] = [];
-  /** The cache of the database in which the keys were looked up, or undefined if they were not. */
-  private cache: KeyCache | undefined = undefined;
-  private epoch = 0;
 
   constructor(private readonly parser: RequestParser) {}
 
   /** Returns the next command, or undefined if none is complete, as the parser's `next` does. */
   read(db: Database): Bulk[] | undefined {
     if (this.next === this.commands.length && !this.readAhead(db)) return this.parser.next();
-    const { cache, next } = this;
-    const { parts, bytes, key } = this.commands[this.next++];
+    const { parts, bytes } = this.commands[this.next++];
     this.parser.skip(bytes);
-    if (cache !== undefined && cache.epoch === this.epoch) cache.expect(key, this.cells[next]);
     return parts;
   }
 
   /** Parses the next batch of short commands, and returns whether it found any. */
   private readAhead(db: Database): boolean {
-    this.cache?.expect("", 0);
-    this.cache = undefined;
     this.commands = [];
     this.next = 0;
     const cursor = this.parser.lookAhead();
@@ -74,8 +60,6 @@ export class Pipeline {
   private lookUp({ view }: Cursor, { core, keyspace }: Database): void {
     const run = new KeyRun(core);
     for (const { key, keyAt } of this.commands) run.add(view, keyAt, key.length);
-    this.cells = run.findIn(keyspace);
-    this.cache = keyspace.cache;
-    this.epoch = keyspace.cache.epoch;
+    run.prefetchIn(keyspace);
   }
 }

@@ -1,5 +1,4 @@
 import type { Core } from "./core.js";
-import { type Cell, cellOfName } from "./records.js";
 import type { Keyspace } from "./values/keyspace.js";
 
 /**
@@ -25,11 +24,8 @@ export class KeyRun {
     this.bytes += length;
   }
 
-  /** Returns each key's cell, or 0 for a missing key. */
-  findIn(keyspace: Keyspace): Cell[] {
+  /** Looks the keys up, only so that the next lookups find their records in the CPU's cache. */
+  prefetchIn(keyspace: Keyspace): void {
     this.core.wasm.tableFindRun(keyspace.root, this.count);
-    const found = this.core.takeOutput();
-    for (let at = 0; at < found.length; at++) if (found[at] !== 0) found[at] = cellOfName(found[at]);
-    return found;
   }
 }

@@ -34,13 +34,9 @@ export class KeyCache {
    * valid.
    */
   epoch = 0;
-  private expectedKey = "";
-  private expectedCell: Cell = 0;
 
   /** Returns the key's cell, or 0 if it is not cached. */
   get(key: string): Cell {
-    if (this.expectedCell !== 0 && key === this.expectedKey) return this.expectedCell;
-
     if (this.bypassLeft > 0) return 0;
 
     // Keys mostly come in the same order as before, and a right guess spares even the Map.
@@ -56,12 +52,6 @@ export class KeyCache {
     if (this.hits < CAPACITY) this.hits++;
 
     return entry.cell;
-  }
-
-  /** Remembers one key that is about to be looked up, with its cell or 0, apart from all the others. */
-  expect(key: string, cell: Cell): void {
-    this.expectedKey = key;
-    this.expectedCell = cell;
   }
 
   add(key: string, cell: Cell): void {
@@ -86,19 +76,14 @@ export class KeyCache {
    */
   forget(cell: Cell): void {
     if (this.marks[markOf(cell)]) this.clear();
-    else this.startEpoch();
+    else this.epoch++;
   }
 
   clear(): void {
-    this.startEpoch();
+    this.epoch++;
     if (this.entries.size === 0) return;
     this.entries.clear();
     this.last = new CachedKey("", 0);
     this.marks.fill(0);
-  }
-
-  private startEpoch(): void {
-    this.epoch++;
-    this.expectedCell = 0;
   }
 }
