@@ -159,7 +159,7 @@ export class Engine {
     this.stats.commands++;
     let result: Result;
     try {
-      if (flags & WRITE && this.mayRefuse) this.admit(frame, command, args);
+      if (flags & WRITE) this.admit(frame, command, args);
       result = frame.run(command, args);
     } catch (thrown) {
       this.finishCommand(session, flags, changes);
@@ -168,11 +168,6 @@ export class Engine {
     this.isBusy = false;
     if (this.feed.isActive || this.afterCommand !== undefined) this.finishCommand(session, flags, changes);
     return result;
-  }
-
-  /** False if `admit` would have nothing to do, so that the call can be skipped. */
-  private get mayRefuse(): boolean {
-    return this.budget.maxmemory !== 0 || this.writeRefusal !== undefined || this.storage !== undefined;
   }
 
   /** Throws if a write must be refused before it starts. */
