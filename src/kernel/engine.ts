@@ -146,10 +146,8 @@ export class Engine {
     if (this.beforeUse !== undefined) this.runBeforeUse();
     if (!(flags & PURE) && --this.commandsUntilUpkeep === 0) this.runUpkeep(session.isReplaying);
     const { frame, changes } = this;
-    // Storing an object runs the garbage collector's write barrier, so store these only when they change, which is
-    // seldom.
-    if (frame.session !== session) frame.session = session;
-    if (frame.db !== session.db) frame.db = session.db;
+    frame.session = session;
+    frame.db = session.db;
     frame.flags = flags;
     frame.isReplaying = session.isReplaying;
     frame.readBytes = 0;
