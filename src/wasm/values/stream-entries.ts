@@ -339,7 +339,6 @@ export function readEntries(stream: StreamValue, entries: readonly Entry[]): Ent
   let names: Sized[] = [];
   let namesBlock = 0;
   let total = 0;
-  let previous: Bulk[] | undefined;
   return entries.map(({ id, block, at }) => {
     const isSame = stream.core.bytes[at] & HAS_BLOCKS_NAMES;
     if (isSame && block !== namesBlock) {
@@ -356,9 +355,8 @@ export function readEntries(stream: StreamValue, entries: readonly Entry[]): Ent
     checkReplySize(total);
     for (let index = 0; index < pairs.length; index += 2) {
       pairs[index] = isSame ? names[index >> 1] : items.text();
-      pairs[index + 1] = items.text(previous?.[index + 1]);
+      pairs[index + 1] = items.text();
     }
-    previous = pairs;
     return listOf(idText(id), pairs);
   });
 }

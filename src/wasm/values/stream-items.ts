@@ -120,17 +120,12 @@ export class ItemReader {
     return (view.getInt32(at + 1, true) << spare) >> spare;
   }
 
-  /** Reads the next item as text. If that equals `likely`, it returns `likely` itself, which saves making a string. */
-  text(likely?: Bulk): Sized {
+  /** Reads the next item as text. */
+  text(): Sized {
     const { core, at } = this;
     const first = core.bytes[at];
     if (first >> 6 === 2) {
       this.at = at + first - 0x7e;
-      let left = first & 63;
-      if (typeof likely === "string" && likely.length === left) {
-        while (left > 0 && likely.charCodeAt(left - 1) === core.bytes[at + left]) left--;
-        if (left === 0) return likely;
-      }
       return core.read(at + 1, first & 63);
     }
     if (first < 0xe0 || first > LONG_STRING) return `${this.integer()}`;
