@@ -42,18 +42,12 @@ export class Stats {
   /** How many error replies there were with each code, such as WRONGTYPE. */
   readonly errors = new Map<string, number>();
 
-  private lastCommand: Command | undefined = undefined;
-  private lastStats = new CommandStats();
-
   of(command: Command): CommandStats {
-    if (command === this.lastCommand) return this.lastStats;
     let stats = this.commands.get(command);
     if (stats === undefined) {
       stats = new CommandStats();
       this.commands.set(command, stats);
     }
-    this.lastCommand = command;
-    this.lastStats = stats;
     return stats;
   }
 
