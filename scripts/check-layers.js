@@ -30,7 +30,11 @@ const CORE_LAYERS = [".", "scan", "analytics", "types", "keyspace", "structures"
   (folder) => `assembly/${folder}`,
 );
 const ON_NODE = ["src/cli", "src/node"];
-const SHARED_WITH_WASM = [join("src", "wasm", "layout"), join("src", "wasm", "event-layout"), join("src", "report", "scanner", "layout")];
+const SHARED_WITH_WASM = [
+  join("src", "wasm", "layout"),
+  join("src", "wasm", "event-layout"),
+  join("src", "report", "scanner", "layout"),
+];
 
 function layerOf(path, layers) {
   const [tree, folder] = path.replace(/\.js$/, ".ts").split(sep);

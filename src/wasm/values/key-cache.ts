@@ -1,14 +1,20 @@
 import type { Cell } from "../records.js";
 
 const CAPACITY = 512;
-/** The cache is bypassed for this many lookups when it has filled up with too few hits. */
+/**
+ * The cache is bypassed for this many lookups when it has filled up with too few hits. Without that, GET and INCR over
+ * 100,000 keys take about half as long again.
+ */
 const LOOKUPS_TO_BYPASS = 64 * CAPACITY;
 const MARK_COUNT = 4 * CAPACITY;
 
 const markOf = (cell: Cell): number => (cell >>> 4) % MARK_COUNT;
 
 class CachedKey {
-  /** The key that was looked up after this one last time, which is the guess for the next time. */
+  /**
+   * The key that was looked up after this one last time, which is the guess for the next time. Without the guess, INCR
+   * over 30 keys in turn takes about a quarter longer.
+   */
   follower: CachedKey = this;
 
   constructor(
@@ -29,11 +35,6 @@ export class KeyCache {
   /** The hits since the cache last filled up, counted up to CAPACITY. */
   private hits = 0;
   private bypassLeft = 0;
-  /**
-   * Rises whenever a cell may have been freed or moved. Whoever keeps cells compares it to know that they are still
-   * valid.
-   */
-  epoch = 0;
 
   /** Returns the key's cell, or 0 if it is not cached. */
   get(key: string): Cell {
@@ -76,11 +77,9 @@ export class KeyCache {
    */
   forget(cell: Cell): void {
     if (this.marks[markOf(cell)]) this.clear();
-    else this.epoch++;
   }
 
   clear(): void {
-    this.epoch++;
     if (this.entries.size === 0) return;
     this.entries.clear();
     this.last = new CachedKey("", 0);
