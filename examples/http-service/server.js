@@ -17,11 +17,8 @@ const YEAR_SECONDS = 365 * 86_400;
 const db = await open(folder, { appendfsync: "always" });
 const site = new Analytics({
   store: db,
-  dimensions: ["language", "device", ["language", "device"]],
+  dimensions: ["language", "device"],
   values: true,
-  keepHours: 168,
-  keepMinutes: 180,
-  sequences: true,
   strict: true,
 });
 const password = process.env.DASHBOARD_PASSWORD ?? randomUUID();

@@ -47,8 +47,11 @@ import type {
   VisitsRow,
 } from "./types.js";
 
-/** Unique users, retention, top items and who is online, on an embedded engine or on Redis. */
-export class Analytics<C extends Counting = "bitmap", D extends string = string> {
+/**
+ * Unique users, retention, top items and who is online, on an embedded engine or on Redis. `D` is the dimensions' names. `P`
+ * follows from it, and stands apart so that any instance can be passed as a plain `Analytics`.
+ */
+export class Analytics<C extends Counting = "bitmap", D extends string = string, P = Props<D>> {
   readonly #space: Namespace;
   readonly #singles: SingleWriter;
 
@@ -59,13 +62,13 @@ export class Analytics<C extends Counting = "bitmap", D extends string = string>
   }
 
   /** Records one event. When the promise resolves, the store has it. */
-  async track(event: AnalyticsEvent<Props<D>>): Promise<void> {
+  async track(event: AnalyticsEvent<P>): Promise<void> {
     const writing = this.#singles.write(event as AnalyticsEvent);
     if (writing) await writing;
   }
 
   /** Records events in batches grouped by key. An async iterable may yield arrays of events, which is faster. */
-  async trackAll(events: EventSource<Props<D>>): Promise<void> {
+  async trackAll(events: EventSource<P>): Promise<void> {
     await new Recorder(this.#space).record(events as EventSource);
   }
 
@@ -185,7 +188,7 @@ export class Analytics<C extends Counting = "bitmap", D extends string = string>
   }
 
   /** Adds the data of another `Analytics`, on any store. Merging it again counts its events again, and no user twice. */
-  async merge<Theirs extends string>(other: Analytics<Counting, Theirs>): Promise<void> {
+  async merge(other: Analytics<Counting>): Promise<void> {
     await merge(this.#space, spaceOf(other));
   }
 }
