@@ -100,15 +100,32 @@ export class Caller {
   }
 
   /**
-   * The arguments, with no array to allocate, which gains about a tenth on INCR and HINCRBY. Undefined if one needs a
-   * closer look, or the array may be in use.
+   * The arguments, with no array to allocate. Undefined if one needs a closer look, or the array may be in use. With
+   * its unrolling, this gains over a tenth on commands such as INCR and HINCRBY.
    */
-  hold(given: ArrayLike<unknown>): Args | undefined {
+  hold(count: number, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown): Args | undefined {
     if (this.session.engine.isBusy) return;
-    const args = this.shortArgs[given.length];
-    for (let at = 0; at < args.length; at++) {
-      if (needsLook(given[at])) return;
-      args[at] = given[at];
+    const args = this.shortArgs[count];
+    // A loop would need an array, and a helper that stores and answers costs V8 several more branches an argument.
+    if (count > 0) {
+      if (needsLook(a)) return;
+      args[0] = a;
+    }
+    if (count > 1) {
+      if (needsLook(b)) return;
+      args[1] = b;
+    }
+    if (count > 2) {
+      if (needsLook(c)) return;
+      args[2] = c;
+    }
+    if (count > 3) {
+      if (needsLook(d)) return;
+      args[3] = d;
+    }
+    if (count > 4) {
+      if (needsLook(e)) return;
+      args[4] = e;
     }
     return args as Args;
   }

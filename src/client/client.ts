@@ -26,13 +26,13 @@ export abstract class Client {
       // V8 inlines a method where it is called, and then works out most checks once. It does so only while the way up to
       // `Engine.execute` is under about 750 bytes of bytecode.
       const shortCounts = shortCountsOf(command);
-      return function method(this: Client) {
+      return function method(this: Client, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown) {
         // biome-ignore-start lint/complexity/noArguments: a rest parameter would allocate an array for every call.
         const count = arguments.length;
         const caller = this.#caller;
         try {
           if (count <= SHORT_CALL && (shortCounts >> count) & 1) {
-            const args = caller.hold(arguments);
+            const args = caller.hold(count, a, b, c, d, e);
             if (args !== undefined) return caller.execute(command, args, this.#asBytes);
           }
           return this.#runLong(command, ...arguments);
