@@ -43,7 +43,6 @@ describe("the tarball", () => {
       "ipaddr.js",
       "papaparse",
       "tallykv",
-      "udsv",
     ]);
   });
 

@@ -71,7 +71,7 @@ describe("require", () => {
 
   test.each([
     ["tallykv", ["ReplyError", "Tally"]],
-    ["tallykv/analytics", ["Analytics"]],
+    ["tallykv/analytics", ["Analytics", "NotCoveredError"]],
     ["tallykv/lite", ["ReplyError", "Tally", "durableObjectStorage", "indexedDbStorage", "open"]],
     ["tallykv/node", ["follow", "ioredisOptions", "open", "serve"]],
     ["tallykv/web", ["durableObjectStorage", "indexedDbStorage", "open"]],
