@@ -124,6 +124,7 @@ export function keptEventTests(backend, open, keys) {
       await backend.call("append", LOG, "\u0005junk!");
       await expect(site.uniques({ item: "hat" })).rejects.toThrow(/damaged/);
       await backend.call("del", LOG);
+      await expect(open({ ...OPTIONS, namespace: "central" }).merge(site)).rejects.toThrow(/are gone/);
       await expect(site.uniques({ item: "hat" })).rejects.toMatchObject({ name: "NotCoveredError" });
     });
 

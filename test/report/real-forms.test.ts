@@ -239,6 +239,11 @@ describe("which rows", () => {
     expect((await buildReport(sourcesAt(folder))).events).toBe(8);
   });
 
+  it("two parts of a table both count, even if they hold the same rows", async () => {
+    const folder = folderOf({ "part-0.log": LOG, "part-1.log": LOG, "part-1.log.gz": gzipSync(LOG) });
+    expect((await buildReport(sourcesAt(folder))).events).toBe(2 * VISIT_FIGURES.events);
+  });
+
   it("files that only start alike are both read", async () => {
     const start = LOG.repeat(2000);
     const folder = folderOf({

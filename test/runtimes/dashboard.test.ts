@@ -338,17 +338,17 @@ describe("the dashboard's other parts", () => {
     await visit("", await shopSite({}, 40));
     expect(await bodyOf("breakdowns")).toContain("dimensions");
     expect(await bodyOf("values")).toContain("values: true");
-    expect(await bodyOf("online")).toContain("keepMinutes");
-    expect(await bodyOf("trending")).toContain("keepMinutes");
+    expect(await bodyOf("online")).toContain("keepEvents");
+    expect(await bodyOf("trending")).toContain("keepEvents");
     expect(await textsIn(page, `${panel("funnel")} .note`)).toEqual([
-      expect.stringContaining("sequences: true"),
+      expect.stringContaining("keepEvents: true"),
     ]);
-    expect(await textsIn(page, `${control("By")} :disabled`)).toEqual(["hour (needs keepHours)"]);
+    expect(await textsIn(page, `${control("By")} :disabled`)).toEqual(["hour (needs keepEvents)"]);
     expect(await page.$(".refused")).toBeNull();
   });
 
   it("shows a refusal in its own panel only", async () => {
-    await visit("?range=30d&by=hour");
+    await visit("?range=30d&by=hour", await shopSite({ ...OPTIONS, keepEvents: false }));
     expect(await page.$$eval(".refused", (all) => all.map((body) => body.parentNode.dataset.panel))).toEqual([
       "users",
       "events-over-time",

@@ -44,7 +44,7 @@ export async function replayDay(
     batch.seal(target.zone);
     await writeBatch(users.roster, batch, ledger.step(`${dayName(day)}:events:${steps++}`));
   }
-  for await (const _ of reader.read([day])) {
+  for await (const _ of reader.read([day], { needsEvents: true })) {
     const rows = reader.scan.takeRows();
     const ids = await users.namesOf(rows.map(({ id }) => id));
     for (const [at, { codes, time, value }] of rows.entries()) {

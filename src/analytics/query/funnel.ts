@@ -4,9 +4,9 @@ import { tagOf } from "../../bytes.js";
 import { MASK_BITS } from "../../wasm/event-layout.js";
 import { checkFields, flag, listOf, nameOf, shown, wholeNumber } from "../checks.js";
 import { recordedDays } from "../indexes/calendar.js";
-import type { Audience } from "../people/places.js";
 import type { Namespace } from "../schema/namespace.js";
 import { spanOf } from "../time/days.js";
+import { Turn } from "../turn.js";
 import type { Conditions, ConversionQuery, ConversionRow, FunnelQuery } from "../types.js";
 import type { Filter } from "./filter.js";
 import { both, checkDimension, conditionsOf } from "./filter.js";
@@ -33,8 +33,9 @@ async function inAnyOrder(space: Namespace, query: FunnelQuery): Promise<number[
   const days = await recordedDays(space, spanOf(query));
   const steps = stepsOf(space, query);
   const filter = await filterOf(space, query);
-  const users: Audience[][] = [];
-  for (const step of steps) users.push(await audiencesOf(space, { days, filter: both(filter, step) }));
+  const users = await new Turn().inSequence(steps, (step) =>
+    audiencesOf(space, { days, filter: both(filter, step) }),
+  );
   const [counts] = await measure(space, users.flat(), (anyPlan) => {
     const plan = exact(anyPlan, "A funnel");
     const unions = users.map((step) => plan.union(plan.keysOf(step)));

@@ -6,6 +6,7 @@ import { allFinished } from "../lists.js";
 import type { Audience } from "../people/places.js";
 import type { Namespace } from "../schema/namespace.js";
 import { spanOf } from "../time/days.js";
+import { Turn } from "../turn.js";
 import type { Segment, Selection, UserSelection } from "../types.js";
 import type { Groups } from "./bit-reader.js";
 import { BitReader } from "./bit-reader.js";
@@ -75,14 +76,10 @@ export async function audiencesOfSegment(space: Namespace, segment: Segment, wha
   checkSegment(segment, what, 1);
   const { all = [], any = [], none = [] } = segment;
   const days = await recordedDays(space);
-  // One at a time, so that only one scan's memory is in use.
-  async function ofAny(selections: readonly UserSelection[]): Promise<Audience[]> {
-    const lists: Audience[][] = [];
-    for (const selection of selections) lists.push(await audiencesOfSelection(space, selection, days));
-    return lists.flat();
-  }
+  const turn = new Turn();
+  const ofAny = async (selections: readonly UserSelection[]): Promise<Audience[]> =>
+    (await turn.inSequence(selections, (selection) => audiencesOfSelection(space, selection, days))).flat();
   const wanted = [...all.map((selection) => [selection]), ...(any.length > 0 ? [any] : [])];
-  const groups: Audience[][] = [];
-  for (const selections of wanted.length > 0 ? wanted : [[{}]]) groups.push(await ofAny(selections));
+  const groups = await turn.inSequence(wanted.length > 0 ? wanted : [[{}]], ofAny);
   return { groups, excluded: await ofAny(none) };
 }

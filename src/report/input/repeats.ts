@@ -5,6 +5,8 @@ import type { Source } from "../types.js";
 import { ByteQueue, PART_BYTES } from "./parts.js";
 
 const START_BYTES = 4096;
+/** Spark and Hive number the parts of one table, and two of those may happen to hold equal rows. */
+const PART_NUMBER = /(?:^|[/\\])(part-[^/\\.]+)[^/\\]*$/;
 
 async function withQueue<T>(source: Source, work: (queue: ByteQueue) => Promise<T>): Promise<T> {
   const queue = new ByteQueue(source.open());
@@ -37,7 +39,9 @@ export class Repeats {
     // A source that cannot be opened says so when it is read.
     const start = await withQueue(source, (queue) => queue.take(START_BYTES)).catch(() => undefined);
     if (!start?.length) return undefined;
-    const key = JSON.stringify([...partitionsOf(source.name)]) + toBinaryString(start);
+    const key =
+      JSON.stringify([...partitionsOf(source.name), PART_NUMBER.exec(source.name)?.[1]]) +
+      toBinaryString(start);
     const alike = this.#byStart.get(key) ?? [];
     for (const earlier of alike) {
       const differ = earlier.isPlain && source.isPlain && earlier.file?.byteLength !== source.file.byteLength;

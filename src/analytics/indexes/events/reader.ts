@@ -4,11 +4,15 @@ import { DAY_BITS, LISTS_ROWS } from "../../../wasm/event-layout.js";
 import type { ScanColumn, ScanPlan } from "../../../wasm/event-scan.js";
 import { EventScan } from "../../../wasm/event-scan.js";
 import { shown } from "../../checks.js";
+import { NotCoveredError } from "../../errors.js";
 import { allFinished, pagesOf } from "../../lists.js";
 import type { ShardKeys } from "../../schema/keys.js";
 import type { Namespace } from "../../schema/namespace.js";
 import { HEADER_BYTES } from "../../store/log-header.js";
 import type { Log } from "../../store/port.js";
+import { dayName } from "../../time/days.js";
+import { Turn } from "../../turn.js";
+import { eventCountsOn } from "../counters.js";
 import { PART_BYTES } from "./blocks.js";
 import { shardBitsOf } from "./ids.js";
 import { heirsAfter, readMoves } from "./moves.js";
@@ -16,7 +20,6 @@ import { heirsAfter, readMoves } from "./moves.js";
 const WINDOW_BYTES = 2 ** 20;
 /** Logs are opened for so many days at once, which hides most of a server's latency. */
 const LOGS_AT_ONCE = 64;
-const LONGEST_TURN_MS = 20;
 
 export interface ReaderPlan extends Partial<Omit<ScanPlan, "shardBits">> {
   listsRows?: boolean;
@@ -28,8 +31,8 @@ export interface Reading {
   shards?: readonly ShardKeys[];
   /** Calls `startDay` on the scan. By default a day is one period. */
   startDay?(day: number, at: number): void;
-  /** Hears of a day that has no log in any shard. */
-  onMissing?(day: number): Promise<void>;
+  /** Whether a day that has events and no log in any shard is an error. */
+  needsEvents?: boolean;
 }
 
 export const WHOLE_DAY = [0, 2 ** DAY_BITS];
@@ -46,6 +49,13 @@ export async function openEvents(space: Namespace, shard: ShardKeys, day: number
   do parts.push(await space.port.openLog(shard.of(day).events(parts.length), day));
   while (parts[parts.length - 1].length >= PART_BYTES);
   return parts.filter(({ length }) => length > 0);
+}
+
+async function refuseMissing(space: Namespace, day: number): Promise<void> {
+  // A day that has just been deleted has no events left to miss.
+  if ((await eventCountsOn(space, day)).size === 0) return;
+  const message = `The events of ${dayName(day)} are gone from the store, which may have evicted them`;
+  throw new NotCoveredError(message, "keepEvents", dayName(day + 1));
 }
 
 function logOfBytes(key: string, bytes: Uint8Array): Log {
@@ -65,7 +75,7 @@ export interface Progress {
 
 export class EventReader {
   readonly scan: EventScan;
-  #turnStart = performance.now();
+  readonly turn = new Turn();
 
   constructor(
     private readonly space: Namespace,
@@ -80,13 +90,6 @@ export class EventReader {
     if (listsRows) this.scan.measure(LISTS_ROWS);
   }
 
-  /** Lets the event loop turn, if it has been held for long. An embedded engine's promises would never let it. */
-  async breathe(): Promise<void> {
-    if (performance.now() - this.#turnStart < LONGEST_TURN_MS) return;
-    await new Promise((resolve) => setTimeout(resolve));
-    this.#turnStart = performance.now();
-  }
-
   /** Yields after each window, so that the caller can take the scan's results. */
   async *read(days: readonly number[], reading: Reading = {}): AsyncGenerator<Progress> {
     const { space, scan } = this;
@@ -99,7 +102,7 @@ export class EventReader {
     let at = 0;
     for (const page of pagesOf(days, Math.ceil(LOGS_AT_ONCE / shards.length))) {
       for (const { day, moves, logs } of await allFinished(page.map(open))) {
-        if (!sequences && logs.flat().length === 0) await reading.onMissing?.(day);
+        if (reading.needsEvents && logs.flat().length === 0) await refuseMissing(space, day);
         for (const [id, heir] of heirsAfter(moves)) scan.setHeir(id, heir);
         startDay(day, at++);
         for (const [index, shard] of shards.entries()) {
@@ -128,7 +131,7 @@ export class EventReader {
       if (taken === 0) most *= 2;
       position += taken;
       yield progress;
-      await this.breathe();
+      await this.turn.breathe();
     }
   }
 }

@@ -47,7 +47,7 @@ async function run(scanning: QueryScan, query: Query): Promise<Histogram | undef
     if (!hasTrails) break;
     for (const end = scan.trailsEnd; partition < end; partition++) {
       walkPartition(scan, query, partition);
-      await reader.breathe();
+      await reader.turn.breathe();
     }
   }
   return query.percentiles ? new Histogram(bins) : undefined;
@@ -84,7 +84,7 @@ export async function scannedGroups(space: Namespace, query: Query, fromSequence
     scores.push(
       sort === "visits" ? figures[code * width] : sort === "sum" ? sumIn(totals).total : totals[sort],
     );
-    if (code % GROUPS_A_BREATH === 0) await reader.breathe();
+    if (code % GROUPS_A_BREATH === 0) await reader.turn.breathe();
   }
   const least =
     best && codes.length > best.limit

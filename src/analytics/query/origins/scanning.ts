@@ -3,14 +3,12 @@
 import { MemoryFull } from "../../../wasm/core.js";
 import { DAY_BITS, MASK_BITS } from "../../../wasm/event-layout.js";
 import type { ScanColumn } from "../../../wasm/event-scan.js";
-import { NotCoveredError } from "../../errors.js";
-import { eventCountsOn } from "../../indexes/counters.js";
 import { joinShards } from "../../indexes/events/ids.js";
 import type { Reading } from "../../indexes/events/reader.js";
 import { EventReader, WHOLE_DAY } from "../../indexes/events/reader.js";
 import { originOf } from "../../indexes/records.js";
 import type { Namespace } from "../../schema/namespace.js";
-import { DAY, dayName } from "../../time/days.js";
+import { DAY } from "../../time/days.js";
 import type { Filter } from "../filter.js";
 import { ANY, both, EVERYTHING, type Match } from "../filter.js";
 import type { Query } from "../query.js";
@@ -99,22 +97,16 @@ export class QueryScan {
 
   /** One pass over the query's days. `onWindow` may take the scan's results, and `onDay` hears of each day before its rows. */
   async pass(hooks: { onWindow?(): void; onDay?(day: number): void } = {}): Promise<void> {
-    const { space, query } = this;
     const reading: Reading = {
       sequences: this.#sequences,
       startDay: (day, at) => {
         hooks.onDay?.(day);
         this.#startDay(day, at);
       },
-      async onMissing(day) {
-        // A day that is being deleted has no events left to miss.
-        if ((await eventCountsOn(space, day)).size === 0) return;
-        const message = `The events of ${dayName(day)} are gone from the store, which may have evicted them`;
-        throw new NotCoveredError(message, "keepEvents", dayName(day + 1));
-      },
+      needsEvents: !this.#sequences,
     };
     try {
-      for await (const _ of this.reader.read(query.days, reading)) hooks.onWindow?.();
+      for await (const _ of this.reader.read(this.query.days, reading)) hooks.onWindow?.();
     } catch (error) {
       throw error instanceof MemoryFull
         ? new RangeError("The question needs more memory than there is")
