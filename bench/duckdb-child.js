@@ -15,7 +15,7 @@ await connection.run(`
   CREATE TABLE firsts AS SELECT "user", min(day) AS first FROM visits GROUP BY ALL`);
 
 const hasDetails = sql.includes("price");
-const sum = hasDetails ? ", round(sum(price))" : "";
+const sum = hasDetails ? ", round(100 * sum(price))" : "";
 const answers = {
   events: await ask("SELECT count(*) FROM events"),
   users: await ask("SELECT count(*) FROM firsts"),

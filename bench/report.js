@@ -28,7 +28,7 @@ async function runNode(...args) {
 
 const report = (path, flags = []) => runNode(MAIN, "report", path, "--json", ...flags);
 
-const sumOf = ({ sum }) => (sum === undefined ? [] : [Math.round(sum)]);
+const sumOf = ({ sum }) => (sum === undefined ? [] : [Math.round(100 * sum)]);
 
 /** In the order of duckdb-child.js, which has no row for a count of 0. */
 const figuresOf = ({ events, users, online, top, byEvent, days, cohorts, breakdowns = [] }) =>
