@@ -164,7 +164,11 @@ export function repeatedForm(original, { format, columns }) {
   const isLog = format === "web log";
   const bytes = readFileSync(original);
   const head = bytes.subarray(0, isLog ? 0 : bytes.indexOf("\n") + 1);
-  const rows = Buffer.from(`${String(bytes.subarray(head.length)).trimEnd()}\n`);
+  const ending = head.includes("\r") ? "\r\n" : "\n";
+  // DuckDB drops a line that is cut short inside its quotes, so neither side gets one.
+  const isWhole = (line) => !isLog || line.split('"').length % 2 === 1;
+  const lines = String(bytes.subarray(head.length)).trimEnd().split(ending).filter(isWhole);
+  const rows = Buffer.from(lines.join(ending) + ending);
   const column = (role) => (columns[role] ? `"${columns[role]}"` : "NULL::VARCHAR");
   return {
     name: isLog ? "repeated.log" : "repeated.csv",
