@@ -32,7 +32,6 @@ const SUITES = {
 const HEADLINES = [
   "^3M events",
   "^trackAll$",
-  "^questions$",
   "^(INCR|GET) over",
   "^HINCRBY",
   "^SADD, growing",

@@ -101,7 +101,11 @@ test("the cache of blocks holds 64 MiB, of the latest days", async () => {
 
 test("a long question lets the event loop turn", async () => {
   const site = new Analytics({ keepEvents: true, now });
-  await site.trackAll(Array.from({ length: 100_000 }, (_, at) => ({ user: at % 5000, time: NOW - at })));
+  await site.trackAll(Array.from({ length: 1000 }, (_, at) => ({ user: at % 50, time: NOW - at })));
+  // Each look at the clock finds it 5 ms later, however fast the machine is.
+  let time = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => 5 * time++);
+  onTestFinished(() => clock.mockRestore());
   let turns = 0;
   const timer = setInterval(() => turns++);
   await site.visits();
