@@ -97,3 +97,7 @@ export function mendLineEnds(start: usize, end: usize): void {
     v128.store(at, v128.bitselect(i8x16.splat(LINE_FEED), v128.load(at), isLone));
   }
 }
+
+export function isSignAt(at: usize): bool {
+  return byteAt(at) === PLUS || byteAt(at) === MINUS;
+}

@@ -19,12 +19,12 @@ import {
   COMMA,
   digitAt,
   isHexAt,
+  isSignAt,
   LINE_FEED,
   letterAt,
   lineEnd,
   MINUS,
   OPEN_BRACKET,
-  PLUS,
   POINT,
   QUOTE,
   SLASH,
@@ -118,7 +118,7 @@ function passNumber(at: usize): usize {
   at = byteAt(at) === ZERO ? at + 1 : passSomeDigits(at);
   if (at && byteAt(at) === POINT) at = passSomeDigits(at + 1);
   if (!at || letterAt(at) !== 0x65) return at;
-  return passSomeDigits(byteAt(at + 1) === PLUS || byteAt(at + 1) === MINUS ? at + 2 : at + 1);
+  return passSomeDigits(isSignAt(at + 1) ? at + 2 : at + 1);
 }
 
 /** Passes over any value but a string. */

@@ -21,11 +21,10 @@ import {
   COMMA,
   find,
   isHexAt,
+  isSignAt,
   isSpaceAt,
   lineEnd,
-  MINUS,
   OPEN_BRACKET,
-  PLUS,
   POINT,
   QUOTE,
   SLASH,
@@ -46,10 +45,6 @@ class Step {
   closing: usize;
   length: u32;
   next: Step | null;
-}
-
-function isSignAt(at: usize): bool {
-  return byteAt(at) === PLUS || byteAt(at) === MINUS;
 }
 
 /** Where a value of this shape ends, or `start` if the text is not of that shape. */

@@ -9,7 +9,7 @@ import type { OtherThread, Source, Threads } from "../report/types.js";
 import type { Question } from "./reading-thread.js";
 
 /** With the main one. That thread alone writes to the store, so more would only wait for it, each with its dictionaries. */
-export const MOST_THREADS = 4;
+const MOST_THREADS = 4;
 
 /** The program's own flags, such as --import, are not for these threads, and nothing that they make lives long. */
 const THREAD_OPTIONS = { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 6 } };

@@ -14,7 +14,7 @@ import type { Index, Listing } from "./index-type.js";
 
 const ALL_FIELD = counterField("");
 const RANKED_FIELD = coverageField(ITEMS_BY_EVENT);
-export const KEPT_FIELD = coverageField("keepEvents");
+const KEPT_FIELD = coverageField("keepEvents");
 
 export const countersIndex: Index = {
   write(writing, { rows, groups }) {

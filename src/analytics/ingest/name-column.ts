@@ -1,5 +1,6 @@
 // The users or the items of some rows. Their dictionary is UTF-8, since that is what the core takes.
 
+import { writeAscii } from "../../ascii.js";
 import { encoder, MAX_UTF8_BYTES_A_UNIT, toText } from "../../bytes.js";
 import { SHORT_TEXT } from "../../wasm/layout.js";
 import type { CodedNames, Names, Rows } from "../../wasm/values/column.js";
@@ -20,16 +21,6 @@ export function grown<List extends Uint8Array | Uint16Array | Uint32Array | Floa
   return larger;
 }
 
-/** Tells whether the text is all ASCII. For a short one, this loop is quicker than an encoder. */
-function putAscii(bytes: Uint8Array, start: number, text: string): boolean {
-  let all = 0;
-  for (let at = 0; at < text.length; at++) {
-    all |= text.charCodeAt(at);
-    bytes[start + at] = text.charCodeAt(at);
-  }
-  return all < 0x80;
-}
-
 export interface ShardRows {
   readonly shard: number;
   rows: Rows;
@@ -46,6 +37,7 @@ export class NameList implements Names {
   count = 1;
   ends = new Uint32Array(3);
   bytes = new Uint8Array(SHORT_TEXT);
+  #view = new DataView(this.bytes.buffer);
   /** The last names, not yet in `bytes`. Their `ends` count characters. */
   #pending = "";
   #pendingCount = 0;
@@ -86,7 +78,7 @@ export class NameList implements Names {
     this.#pendingCount = 0;
     if (text === "") return;
     this.#reserveBytes(start + text.length);
-    if (text.length <= SHORT_TEXT && putAscii(this.bytes, start, text)) return;
+    if (text.length <= SHORT_TEXT && writeAscii(this.#view, start, text)) return;
     // Only ASCII fits whole in as many bytes as it has characters.
     if (encoder.encodeInto(text, this.bytes.subarray(start, start + text.length)).read === text.length)
       return;
@@ -105,7 +97,9 @@ export class NameList implements Names {
   }
 
   #reserveBytes(length: number): void {
-    if (length > this.bytes.length) this.bytes = grown(this.bytes, Math.max(length, 4 * this.bytes.length));
+    if (length <= this.bytes.length) return;
+    this.bytes = grown(this.bytes, Math.max(length, 4 * this.bytes.length));
+    this.#view = new DataView(this.bytes.buffer);
   }
 }
 

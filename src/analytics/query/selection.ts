@@ -17,7 +17,7 @@ import { audiencesOf } from "./planner.js";
 export const CONDITION_FIELDS = ["event", "item", "where"];
 export const SELECTION_FIELDS = ["from", "to", ...CONDITION_FIELDS, "among"];
 export const USER_FIELDS = [...SELECTION_FIELDS, "atLeast"];
-export const SEGMENT_FIELDS = ["all", "any", "none"];
+const SEGMENT_FIELDS = ["all", "any", "none"];
 
 const MOST_NESTED = 8;
 const MOST_SELECTIONS = 1000;

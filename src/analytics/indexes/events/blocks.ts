@@ -14,6 +14,7 @@
 // a time as small as a batch, but only a writer that knows that it wrote the last block may use it. Any other block starts
 // a new run, so writers need not know of each other. A block's rows are in the order in which they were recorded.
 
+import { writeAscii } from "../../../ascii.js";
 import { isAscii, toBytes } from "../../../bytes.js";
 import {
   CONTINUES_RUN,
@@ -201,7 +202,8 @@ export class BlockWriter {
     }
     const names = this.#names;
     this.#startName(column, text.length);
-    for (let at = 0; at < text.length; at++) names.bytes[names.length++] = text.charCodeAt(at);
+    writeAscii(names.view, names.length, text);
+    names.length += text.length;
   }
 
   #startName(column: number, length: number): void {
