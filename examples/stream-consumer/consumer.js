@@ -17,8 +17,8 @@ const redis = new Redis({ host: "127.0.0.1", port: Number(port), protocol: 2 });
 const site = new Analytics({ store: redis });
 
 function eventOf([id, fields]) {
-  // The ID's time, not the clock's, so that a redelivered event falls on the same day.
-  const event = { time: Number(id.split("-")[0]) };
+  // With the entry's ID as its own, an event that is delivered again counts once.
+  const event = { eventId: id, time: Number(id.split("-")[0]) };
   for (let at = 0; at < fields.length; at += 2) {
     if (["user", "item", "event"].includes(fields[at])) event[fields[at]] = fields[at + 1];
   }

@@ -1,4 +1,5 @@
 import { checkFields, idOf, oneOf } from "./checks.js";
+import { configure } from "./edits/configure.js";
 import { deleteDays } from "./edits/delete-days.js";
 import { forget, identify } from "./edits/identity.js";
 import { merge } from "./edits/merge.js";
@@ -18,7 +19,7 @@ import { stats } from "./query/stats.js";
 import { visits } from "./query/visits.js";
 import { Namespace } from "./schema/namespace.js";
 import { HOURS, MINUTES } from "./time/buckets.js";
-import { PERIODS } from "./time/days.js";
+import { PERIODS, spanOf } from "./time/days.js";
 import type {
   AnalyticsEvent,
   AnalyticsOptions,
@@ -26,6 +27,7 @@ import type {
   BreakdownRow,
   Cohort,
   CohortQuery,
+  Configuration,
   ConversionQuery,
   ConversionRow,
   Counting,
@@ -181,13 +183,20 @@ export class Analytics<C extends Counting = "bitmap", D extends string = string,
     await forget(this.#space, idOf(user, "user"));
   }
 
-  /** Removes days whole. One end may be open. */
+  /** Removes days whole, and the ids that only they used. One end may be open. */
   async deleteDays(range: DayRange): Promise<void> {
     checkFields(range, "deleteDays", ["from", "to"]);
-    await deleteDays(this.#space, range);
+    if (range.from === undefined && range.to === undefined)
+      throw new TypeError("deleteDays needs from, to or both");
+    await deleteDays(this.#space, [spanOf(range)]);
   }
 
-  /** Adds the data of another `Analytics`, on any store. Merging it again counts its events again, and no user twice. */
+  /** Changes how long things are kept, or the list of dimensions, and frees what is no longer kept. */
+  async configure(changes: Configuration): Promise<void> {
+    await configure(this.#space, changes);
+  }
+
+  /** Adds the data of another `Analytics`, on any store. Merging it again adds only what is new. */
   async merge(other: Analytics<Counting>): Promise<void> {
     await merge(this.#space, spaceOf(other));
   }

@@ -14,8 +14,10 @@ export interface AnalyticsOptions<C extends Counting = Counting, D extends strin
   timeZone?: string;
   /** How many cluster slots the data is split over. By default, 1. */
   shards?: number;
-  /** How many days a day is kept after it ends. By default, for ever. */
+  /** How many days a day is kept after it ends. By default, as it is stored, or else for ever. */
   keepDays?: number;
+  /** For how many hours an `eventId` is remembered. By default, 48. */
+  dedupeHours?: number;
   /** The props to filter and group by. Where there are only summaries, a list among them allows `where` on those at once. */
   dimensions?: readonly (D | readonly D[])[];
   /**
@@ -37,6 +39,12 @@ export interface AnalyticsOptions<C extends Counting = Counting, D extends strin
   now?: () => number;
 }
 
+/** What `configure` changes. Whatever is left out stays as it is. */
+export interface Configuration extends Pick<AnalyticsOptions, "dimensions" | "keepEvents" | "dedupeHours"> {
+  /** Null keeps days for ever. */
+  keepDays?: number | null;
+}
+
 /** A number stands for its decimal text. Null and the empty string mean "none". */
 export type Name = string | number | bigint | null;
 
@@ -46,6 +54,8 @@ export type Props<D extends string> = string extends D
   : { readonly [Dimension in D]?: unknown } | null;
 
 export interface AnalyticsEvent<P = object | null> {
+  /** An event whose id was seen within `dedupeHours` is ignored. */
+  eventId?: Name;
   user?: Name;
   item?: Name;
   event?: Name;

@@ -9,14 +9,10 @@ import { encodingNamed } from "../report/input/sources.js";
 import { DEFAULT_NAMESPACE } from "../report/load.js";
 import type { ReportOptions } from "../report/report.js";
 import { DATE_ORDERS, DECIMAL_MARKS } from "../report/types.js";
+import { redisUrl } from "./redis.js";
 import { UsageError } from "./usage-error.js";
 
-export const reportUsage = `Usage: tallykv report FILE... [OPTIONS]
-
-Reports users, retention and top items from CSV, TSV, JSON, Parquet or web logs,
-plain, .gz or .zst. A FILE may be a folder, or - for standard input.
-
-Input (columns with obvious names need no flag; --item= means "none";
+export const INPUT_USAGE = `Input (columns with obvious names need no flag; --item= means "none";
 a table's columns also go by their numbers, from 1):
   --user COL          who did it
   --time COL          when
@@ -29,7 +25,14 @@ a table's columns also go by their numbers, from 1):
   --date-order ORDER  dmy, mdy or ymd, for dates such as 01/02/2026
   --encoding NAME     such as windows-1252 or utf-16le (default utf-8)
   --log-format TEXT   an nginx log_format string, for a log in no known format
-  --all-requests      in a web log, also count crawlers, styles, scripts and images
+  --all-requests      in a web log, also count crawlers, styles, scripts and images`;
+
+export const reportUsage = `Usage: tallykv report FILE... [OPTIONS]
+
+Reports users, retention and top items from CSV, TSV, JSON, Parquet or web logs,
+plain, .gz or .zst. A FILE may be a folder, or - for standard input.
+
+${INPUT_USAGE}
   --sample            read a generated sample instead of files
 
 Output:
@@ -79,11 +82,6 @@ export interface ReportRequest {
   csv?: string;
   redis?: URL;
   namespace: string;
-}
-
-function redisUrl(text: string): URL {
-  if (/^rediss?:\/\/./.test(text) && URL.canParse(text)) return new URL(text);
-  throw new RangeError("--redis takes a URL such as redis://127.0.0.1:6379");
 }
 
 function checkedLogFormat(text: string): string {

@@ -1,16 +1,12 @@
-// Gathers the blocks of every source into batches, under one dictionary for each column, and writes them to the store.
+// Gathers the blocks of every source into batches, under one dictionary for each column, and hands them on.
 
 import { Batch } from "../analytics/ingest/batch.js";
 import { Labels } from "../analytics/ingest/event-columns.js";
 import { grown } from "../analytics/ingest/name-column.js";
-import { writeBatch } from "../analytics/ingest/write.js";
-import { Roster } from "../analytics/people/roster.js";
 import type { Namespace } from "../analytics/schema/namespace.js";
-import { storeOf } from "../analytics/store/stores.js";
 import { toText } from "../bytes.js";
 import { Eras } from "./eras.js";
 import { ReportError } from "./errors.js";
-import type { Hours } from "./hours.js";
 import type { Receiver } from "./input/blocks.js";
 import { lookUp } from "./input/part-reader.js";
 import type { Block, Plan } from "./input/plan.js";
@@ -47,6 +43,13 @@ class Translation {
 const labelCodes = (labels: Labels, { bytes, starts, ends }: Strings): Uint32Array =>
   starts.map((start, at) => labels.codeOf(toText(bytes.subarray(start, ends[at]))));
 
+export interface Destination {
+  /** How many rows a batch should have, once the dictionaries have so many names. */
+  rowsFor(nameCount: number): number;
+  /** The batch is sealed, and good until this resolves. */
+  take(batch: Batch): Promise<void>;
+}
+
 export class Intake {
   readonly scanner = new Scanner();
   readonly eras = new Eras();
@@ -57,17 +60,18 @@ export class Intake {
   /** Those of the events, and then of each dimension. */
   readonly #labels: Labels[];
   readonly #batch = new Batch();
-  readonly #roster: Roster;
 
-  /** Requires: no one else writes to the namespace, or edits it. */
   constructor(
     readonly space: Namespace,
-    private readonly hours?: Hours,
+    private readonly destination: Destination,
   ) {
-    this.#roster = new Roster(space);
     this.#labels = Array.from({ length: 1 + space.features.dimensions.length }, () => new Labels());
     this.#batch.begin(space.features);
     this.users.offsets = new Uint32Array(0);
+  }
+
+  get dimensions(): readonly string[] {
+    return this.#batch.features.dimensions;
   }
 
   get nameCount(): number {
@@ -97,7 +101,7 @@ export class Intake {
     const batch = this.#batch;
     this.eras.noteRows(block, source, firstLine);
     for (let from = 0, count = 0; from < block.size; from += count) {
-      const rows = storeOf(this.space).loadRows(this.nameCount);
+      const rows = this.destination.rowsFor(this.nameCount);
       const { size } = batch;
       count = Math.min(block.size - from, rows - size);
       batch.reserve(rows - size);
@@ -134,8 +138,8 @@ export class Intake {
     this.#countEvents(batch);
     this.eventsWithoutUser += batch.rowsWithoutUser;
     this.eras.see(batch);
-    this.hours?.see(batch);
-    await writeBatch(this.#roster, batch);
+    await this.destination.take(batch);
+    batch.clear();
   }
 
   #countEvents({ days }: Batch): void {

@@ -1,6 +1,10 @@
 // Streams sources into a store.
+
 import { Analytics } from "../analytics/analytics.js";
+import { writeBatch } from "../analytics/ingest/write.js";
+import { Roster } from "../analytics/people/roster.js";
 import { Namespace } from "../analytics/schema/namespace.js";
+import { storeOf } from "../analytics/store/stores.js";
 import { dayName } from "../analytics/time/days.js";
 import type { AnalyticsOptions } from "../analytics/types.js";
 import { Tally } from "../client/lite-tally.js";
@@ -104,7 +108,15 @@ export async function loadSources(sources: Source[], options: LoadOptions = {}):
   // Who is online at the data's end is counted as it is read. On a server, the keys stay for others to ask.
   space.omits = { presence: true, itemsByEvent: !analytics, cellDetails: !analytics && !options.remote };
   const hours = options.countsHours ? new Hours(space.zone, Boolean(value)) : undefined;
-  const intake = new Intake(space, hours);
+  // The batches remember users' numbers, which holds because nobody else writes to the namespace or edits it.
+  const roster = new Roster(space);
+  const intake = new Intake(space, {
+    rowsFor: (nameCount) => storeOf(space).loadRows(nameCount),
+    take(batch) {
+      hours?.see(batch);
+      return writeBatch(roster, batch);
+    },
+  });
   const [{ eras, eventCounts }, { zone }] = [intake, space];
   const read = await readAll(sources, options, intake);
   const { firstEvent, lastEvent, online, strays } = eras.split();

@@ -70,7 +70,7 @@ export function readSource(
     const chooser = new ColumnChooser(await withProperties(table), name, precedents);
     const { plan, names, passedOver, peer } = await chooser.choose(
       options,
-      space.features.dimensions,
+      intake.dimensions,
       space.zone.name,
     );
     const summary: SourceSummary = {

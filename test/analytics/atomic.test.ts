@@ -4,13 +4,17 @@ import { Analytics } from "../../src/analytics/index.js";
 import { engineOf } from "../../src/client/internals.js";
 import { Tally } from "../../src/index.js";
 import { checkInvariants } from "../support/checked.js";
-import { contentsOf } from "../support/contents.js";
+import { contentsOf as everythingIn } from "../support/contents.js";
 import { DAY, detailedEvents, EVERY_OPTION, generatedEvents, NOW } from "./generated.js";
 import { Model } from "./model.js";
 
 const REDIS_7_WRITES = "APPEND BITFIELD HINCRBY HSET INCRBY PEXPIREAT PFADD SADD ZADD ZREMRANGEBYSCORE".split(
   " ",
 );
+
+/** Two stores have other stamps, which are random. */
+const contentsOf = async (db) =>
+  Object.fromEntries(Object.entries(await everythingIn(db)).filter(([key]) => !key.includes(":stamps")));
 
 describe.each([
   ["bitmap", "no"],
@@ -28,9 +32,11 @@ describe.each([
     const site = new Analytics({ store, counting, shards: 2, keepDays: 2, now: () => time, ...options });
     await site.trackAll([...generated(60, 1), { user: "early", time: time - 1000 }]);
     time = NOW;
+    // This has what is too old removed, which is no part of a batch.
+    await site.track({ event: "ping" });
     return { store, site };
   }
-  const events = [...generated(150, 2), { user: "late", item: "hat", event: "buy" }];
+  const events = [...generated(150, 2), { user: "late", item: "hat", event: "buy", time: NOW }];
 
   test("a batch that runs out of memory at any step changes nothing", async () => {
     const untroubled = await prepared();

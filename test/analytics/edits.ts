@@ -33,37 +33,42 @@ const step = fc.oneof(
   ),
 );
 
-/** Runs `meanwhile` before the site's next transaction that has this command. */
-function interrupt(site, name, meanwhile) {
+/** Runs `meanwhile` before the site's next commit that has this command. */
+export function interrupt(site, name, meanwhile) {
   const { port } = spaceOf(site);
-  const run = port.run;
-  port.run = async (route, commands) => {
-    if (commands.some(([own]) => own === name)) {
-      port.run = run;
+  const { commit } = port;
+  port.commit = async (receipts, own) => {
+    if (own.writes.some(([each]) => each === name)) {
+      port.commit = commit;
       await meanwhile();
     }
-    return run.call(port, route, commands);
+    return commit.call(port, receipts, own);
   };
 }
 
 /** Has the site's store fail from its transaction number `allowed` on. */
-function cutOff(site, allowed) {
+export function cutOff(site, allowed) {
   const { port } = spaceOf(site);
-  const run = port.run;
   let count = 0;
-  port.run = (...args) => (count++ < allowed ? run.apply(port, args) : Promise.reject(new Error("cut off")));
+  for (const method of ["run", "commit"]) {
+    const real = port[method];
+    port[method] = (...args) =>
+      count++ < allowed ? real.apply(port, args) : Promise.reject(new Error("cut off"));
+  }
+}
+
+/** Every key's name and contents, as text. */
+export async function contentsOf(backend, keys) {
+  const READERS = { string: ["get"], hash: ["hgetall"], set: ["smembers"], zset: ["zrange", "0", "-1"] };
+  const read = async (key) => {
+    const [name, ...rest] = READERS[await backend.call("type", key)];
+    return [key, await backend.call(name, key, ...rest)];
+  };
+  return JSON.stringify(await Promise.all((await keys()).map(read)));
 }
 
 export function editTests(backend, open, keys) {
-  /** Every key's name and contents, as text. */
-  async function everything() {
-    const READERS = { string: ["get"], hash: ["hgetall"], set: ["smembers"], zset: ["zrange", "0", "-1"] };
-    const read = async (key) => {
-      const [name, ...rest] = READERS[await backend.call("type", key)];
-      return [key, await backend.call(name, key, ...rest)];
-    };
-    return JSON.stringify(await Promise.all((await keys()).map(read)));
-  }
+  const everything = () => contentsOf(backend, keys);
 
   describe.each(
     EXACT.flatMap((counting) => [
@@ -167,7 +172,9 @@ export function editTests(backend, open, keys) {
       const events = detailedEvents(200, 9);
       await site.trackAll(events);
       await site.deleteDays({ from: "2026-01-01" });
-      expect((await keys()).filter((key) => !/:(settings|ids|next-offset)$/.test(key))).toEqual([]);
+      expect((await keys()).filter((key) => !/:(settings|next-offset|edition|receipts)$/.test(key))).toEqual(
+        [],
+      );
       await site.trackAll(events);
       await expectDetailedModel(site, events, options, 9, 1);
       await expect(site.deleteDays({})).rejects.toThrow(/needs from, to or both/);
@@ -275,16 +282,6 @@ export function editTests(backend, open, keys) {
       await apart.trackAll(events);
       return apart;
     };
-
-    test("again counts events again, and no user twice", async () => {
-      const [site, apart] = [open({ shards: 2 }), await apartWith({})];
-      await site.merge(apart);
-      await site.merge(apart);
-      expect([await site.series(), await site.top()]).toMatchObject([
-        [{ events: 2, users: 1 }],
-        [{ item: "hat", count: 2 }],
-      ]);
-    });
 
     test.each([true, false])(
       "with keepEvents %s, reads from this store as well, and leaves it as it was",

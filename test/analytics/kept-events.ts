@@ -17,9 +17,10 @@ const OPTIONS = { dimensions: ["country", "channel"], values: true };
 const LOG = "analytics:{analytics:0}:events:2026-11-10";
 
 export function keptEventTests(backend, open, keys) {
-  const kinds = async () => [
-    ...new Set((await keys()).map((key) => key.split("}:")[1]?.split(":")[0]).filter(Boolean)),
-  ];
+  const kinds = async () =>
+    [...new Set((await keys()).map((key) => key.split("}:")[1]?.split(":")[0]))].filter(
+      (kind) => kind && kind !== "receipts",
+    );
 
   describe("kept events", () => {
     test.each([
@@ -146,7 +147,7 @@ export function keptEventTests(backend, open, keys) {
       expect(await keys()).toContain(`${LOG}:1`);
       expect(await site.uniques({ item: "hat" })).toBe(3);
       await site.deleteDays({ from: "2026-11-10" });
-      expect(await kinds()).toEqual(["ids", "next-offset"]);
+      expect(await kinds()).toEqual(["edition", "next-offset"]);
     });
 
     test("lose a forgotten person's number, also under an alias, and also for a reader that has read them", async () => {
@@ -209,7 +210,7 @@ export function keptEventTests(backend, open, keys) {
         0,
       ]);
       await site.deleteDays({ from: "2026-11-10" });
-      expect(await kinds()).toEqual(["aliases", "edition", "ids", "known-as", "next-offset"]);
+      expect(await kinds()).toEqual(["aliases", "edition", "known-as", "next-offset"]);
     });
 
     test("identify leaves times that are ahead where they are, and they count as the person", async () => {

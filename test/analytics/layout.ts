@@ -46,10 +46,16 @@ export function layoutTests(backend, open, keys) {
         expect(await site[method]()).toEqual(model[method]());
     });
 
-    test("is the set of keys that is written today, less the items by event", async () => {
+    test("is the set of keys that is written today, less later kinds", async () => {
+      // Counters may be in any shard.
+      const later = /:items:[\d-]+:|:counters:|:(stamps|receipts)$/;
       await open(options).trackAll(EVENTS);
-      const written = (await keys()).filter((key) => !/:items:[\d-]+:/.test(key));
-      expect(written).toEqual(fixture()[counting].map(([, key]) => key));
+      const written = (await keys()).filter((key) => !later.test(key));
+      expect(written).toEqual(
+        fixture()
+          [counting].map(([, key]) => key)
+          .filter((key) => !later.test(key)),
+      );
     });
 
     test("takes the new options from then on, and refuses to reach back with them", async () => {

@@ -347,10 +347,10 @@ export function optionTests(backend, openAny, keys) {
 
     test("strict is stored, and one writer may still do without it", async () => {
       await open({ strict: true }).track({ user: "ann" });
-      await expect(open({}, 1).track({ userId: "bo", event: "view" })).rejects.toThrow(
-        'did you mean "user"?',
+      await expect(open({}, 1).track({ browser: "Firefox", event: "view" })).rejects.toThrow(
+        /put it in props/,
       );
-      await open({ strict: false }).track({ userId: "bo", event: "view" });
+      await open({ strict: false }).track({ browser: "Firefox", event: "view" });
       expect(await open().series()).toMatchObject([{ events: 2, users: 1 }]);
     });
   });

@@ -6,14 +6,16 @@ import { Tally } from "../../src/index.js";
 import { Dice } from "../support/random/dice.js";
 import { NOW } from "./generated.js";
 
-const { run } = Embedded.prototype;
+const { run, commit } = Embedded.prototype;
 afterEach(() => vi.restoreAllMocks());
 
 function delaySteps(dice) {
-  vi.spyOn(Embedded.prototype, "run").mockImplementation(async function (...args) {
-    for (let left = dice.oneIn(4) ? dice.below(200) : 0; left > 0; left--) await null;
-    return run.apply(this, args);
-  });
+  for (const [name, real] of Object.entries({ run, commit })) {
+    vi.spyOn(Embedded.prototype, name).mockImplementation(async function (...args) {
+      for (let left = dice.oneIn(4) ? dice.below(200) : 0; left > 0; left--) await null;
+      return real.apply(this, args);
+    });
+  }
 }
 
 test.each(["set", "bitmap"])(

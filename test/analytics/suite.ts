@@ -3,6 +3,8 @@ import { describe, expect, test } from "vitest";
 import { Analytics } from "../../src/analytics/index.js";
 import { compareCountings } from "../../src/analytics/query/comparison.js";
 import { Namespace } from "../../src/analytics/schema/namespace.js";
+import { configureTests } from "./configure.js";
+import { countingOnceTests } from "./counting-once.js";
 import { editTests } from "./edits.js";
 import { AWKWARD, DAY, generatedEvents, generatedQuestions, MINUTE, NOW } from "./generated.js";
 import { keptEventTests } from "./kept-events.js";
@@ -302,6 +304,8 @@ export function analyticsSuite(backend) {
   optionTests(backend, open, keys);
   keptEventTests(backend, open, keys);
   editTests(backend, open, keys);
+  countingOnceTests(backend, open, keys);
+  configureTests(backend, open, keys);
 
   test("compares the three countings over a namespace's users", async () => {
     const options = { store: backend.stores[0], shards: 2 };

@@ -1,9 +1,11 @@
 // Edits of who a user is.
 
+import { untimedOrderOf } from "../ingest/untimed.js";
 import { childrenOf, parentOf, readPath, setListed } from "../people/aliases.js";
 import { vacate } from "../people/moving.js";
 import type { Namespace } from "../schema/namespace.js";
 import { lineOf } from "../schema/settings.js";
+import { removeExpired } from "./upkeep.js";
 
 /** Tells whether the id had no parent, and so took this one. */
 async function adopt(space: Namespace, parent: string, child: string): Promise<boolean> {
@@ -38,6 +40,7 @@ export async function identify(space: Namespace, anonymous: string, user: string
   await space.checkSettings("write");
   if (!space.features.hasAliases) await space.addSettings(lineOf(["aliases", true], space.now()));
   await join(space, anonymous, user);
+  untimedOrderOf(space).join(anonymous, user);
   for (const id of [anonymous, user]) {
     const { person, aliases } = await readPath(space, id);
     for (const alias of aliases) {
@@ -57,6 +60,9 @@ export async function identify(space: Namespace, anonymous: string, user: string
 export async function forget(space: Namespace, user: string): Promise<void> {
   space.requireIds("forget");
   await space.open("read");
+  if (space.settings.text === null) return;
+  // Days that are too old may still be there, and searches pass them over.
+  await removeExpired(space);
   const { person, aliases } = await readPath(space, user);
   const family = new Set([person, ...aliases]);
   const pairs: [parent: string, child: string][] = [];
@@ -77,7 +83,8 @@ export async function forget(space: Namespace, user: string): Promise<void> {
 
 async function unalias(space: Namespace, id: string): Promise<void> {
   const shard = space.shardOf(id);
-  await space.commands.run(shard, [
+  if ((await parentOf(space, id)) === undefined) return;
+  await space.commands.remove(shard, [
     ["hdel", shard.aliases, id],
     ["incr", shard.edition],
   ]);

@@ -6,7 +6,8 @@ import { scanIdOf, userOfScanId } from "../indexes/events/ids.js";
 import { tidyPresence, userAhead } from "../indexes/presence.js";
 import { originOf } from "../indexes/records.js";
 import { allFinished, groupBy, pagesOf } from "../lists.js";
-import { commit } from "../people/moving.js";
+import { commitAlways } from "../people/moving.js";
+import type { UserKeys } from "../people/places.js";
 import { keysAt, type Place } from "../people/places.js";
 import { Roster } from "../people/roster.js";
 import { Transaction } from "../people/transaction.js";
@@ -50,19 +51,22 @@ export class UserMerge {
     const { source, target } = this;
     const keys = keysAt(source, shard, from);
     if (source.counting === "hll") return this.#addSketch(shard, keys.users, into);
-    const add = (ids: string[]): Promise<void> =>
-      this.#add(
-        ids.map((id) => ({ id, time: 0 })),
-        (to, entries) => to.addAt(into, idsOf(entries), target.now()),
-      );
+    await this.#add(
+      (await this.idsIn(shard, keys)).map((id) => ({ id, time: 0 })),
+      (to, entries) => to.addAt(into, idsOf(entries), target.now()),
+    );
+  }
+
+  /** The users in some of the source's keys. Requires: it counts exactly. */
+  async idsIn(shard: ShardKeys, keys: UserKeys): Promise<string[]> {
+    const { source } = this;
     if (source.counting === "set") {
-      for await (const page of source.commands.scan(shard, "sscan", keys.users)) await add(page);
-      return;
+      const pages: string[][] = [];
+      for await (const page of source.commands.scan(shard, "sscan", keys.users)) pages.push(page);
+      return [...new Set(pages.flat())];
     }
     const bits = await UserBits.read(source, shard, Object.values(keys));
-    await add(
-      await this.namesOf(Array.from(bits.numbers(), (number) => scanIdOf(source, shard.number, number))),
-    );
+    return this.namesOf(Array.from(bits.numbers(), (number) => scanIdOf(source, shard.number, number)));
   }
 
   async addSequence(bucket: Bucket, event: string, rows: ListedRow[]): Promise<void> {
@@ -131,7 +135,9 @@ export class UserMerge {
         write(transaction, own);
       }
     }
-    await allFinished(Array.from(transactions.values(), (transaction) => commit(this.roster, transaction)));
+    await allFinished(
+      Array.from(transactions.values(), (transaction) => commitAlways(this.roster, transaction)),
+    );
   }
 
   async #readDictionary(shard: ShardKeys): Promise<void> {
@@ -164,6 +170,6 @@ export class UserMerge {
     transaction.add("del", incoming);
     transaction.expire(users, target.retention.lifetimeOfBucket(into.bucket, target.now()));
     transaction.list(into, target.now());
-    await transaction.send(this.roster);
+    await commitAlways(this.roster, transaction);
   }
 }

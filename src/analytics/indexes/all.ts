@@ -1,9 +1,11 @@
 import { countersIndex } from "./counters.js";
+import { eventIdsIndex } from "./event-ids.js";
 import { eventsIndex, movesIndex } from "./events/index.js";
 import type { Index } from "./index-type.js";
 import { itemsIndex } from "./items.js";
 import { presenceIndex } from "./presence.js";
 import { sequencesIndex } from "./sequences.js";
+import { stampsIndex } from "./stamps.js";
 import { summariesIndex } from "./summaries/index.js";
 import { usersIndex } from "./users.js";
 
@@ -17,4 +19,6 @@ export const INDEXES: readonly Index[] = [
   eventsIndex,
   movesIndex,
   presenceIndex,
+  eventIdsIndex,
+  stampsIndex,
 ];

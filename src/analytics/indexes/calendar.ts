@@ -18,14 +18,26 @@ async function namesIn(
   return [...new Set(replies.flat(2).map(String))];
 }
 
-export async function daysIn(
+/** The days that these shards list, in order, even those that are too old and have yet to be removed. */
+export async function listedDays(
+  space: Namespace,
+  shards: ShardKeys[],
+  { first, last }: Span,
+): Promise<number[]> {
+  const names = await namesIn(space, shards, (shard) => ["zrangebyscore", shard.days, first, last]);
+  return names.map((name) => parseDay(name)).sort((a, b) => a - b);
+}
+
+/** Those of them that are kept. */
+export function daysIn(
   space: Namespace,
   shards: ShardKeys[],
   { first, last }: Span = ALL_DAYS,
 ): Promise<number[]> {
-  const oldest = Math.max(first, space.retention.oldestKeptDay(space.now()));
-  const names = await namesIn(space, shards, (shard) => ["zrangebyscore", shard.days, oldest, last]);
-  return names.map((name) => parseDay(name)).sort((a, b) => a - b);
+  return listedDays(space, shards, {
+    first: Math.max(first, space.retention.oldestKeptDay(space.now())),
+    last,
+  });
 }
 
 /** The kept days that have events, in order. It also brings the settings up to date. */
@@ -34,29 +46,40 @@ export async function recordedDays(space: Namespace, span: Span = ALL_DAYS): Pro
   return daysIn(space, space.shards, span);
 }
 
-/** The kept hours or minutes that have summaries and start from `first` to `last`, in order. */
-export async function bucketsIn(
+/** The hours or minutes that have summaries and start from `first` to `last`, in order, even those that are too old. */
+export async function listedBuckets(
+  space: Namespace,
+  shards: ShardKeys[],
+  grain: Grain,
+  first: number | "-inf",
+  last: number,
+): Promise<Bucket[]> {
+  const names = await namesIn(space, shards, (shard) => ["zrangebyscore", shard.indexOf(grain), first, last]);
+  const starts = names.map(startOfName).sort((a, b) => a - b);
+  return starts.map((start) => clockBucket(space.zone, grain, start));
+}
+
+/** Those of them that are kept. */
+export function bucketsIn(
   space: Namespace,
   shards: ShardKeys[],
   grain: Grain,
   first: number,
   last: number,
 ): Promise<Bucket[]> {
-  const oldest = Math.max(first, space.retention.oldestKeptStart(grain, space.now()));
-  const names = await namesIn(space, shards, (shard) => [
-    "zrangebyscore",
-    shard.indexOf(grain),
-    oldest,
+  return listedBuckets(
+    space,
+    shards,
+    grain,
+    Math.max(first, space.retention.oldestKeptStart(grain, space.now())),
     last,
-  ]);
-  const starts = names.map(startOfName).sort((a, b) => a - b);
-  return starts.map((start) => clockBucket(space.zone, grain, start));
+  );
 }
 
 export async function hoursAndMinutesOf(space: Namespace, shard: ShardKeys, day: number): Promise<Bucket[]> {
   const lists = await allFinished(
     grainsOf(space.features).map((grain) =>
-      bucketsIn(space, [shard], grain, (day - 1) * DAY, (day + 2) * DAY),
+      listedBuckets(space, [shard], grain, (day - 1) * DAY, (day + 2) * DAY),
     ),
   );
   return lists.flat().filter((bucket) => bucket.day === day);

@@ -1,5 +1,6 @@
 // A day's number of events: in all, by name, and by each choice that they were recorded under. A reader adds up all shards.
 
+import type { DayMerge } from "../edits/day-merge.js";
 import { allFinished, sumOf } from "../lists.js";
 import {
   counterField,
@@ -15,24 +16,44 @@ import type { Index, Listing } from "./index-type.js";
 const ALL_FIELD = counterField("");
 const RANKED_FIELD = coverageField(ITEMS_BY_EVENT);
 const KEPT_FIELD = coverageField("keepEvents");
+const SUMMED_FIELD = coverageField("summaries");
+
+/** A day is merged key by key only if its events are not all kept. The source may also have begun its summaries late. */
+function adaptCoverage({ source, target }: DayMerge, counts: Map<string, string>): void {
+  const all = counts.get(ALL_FIELD);
+  const isSummed = source.features.hasLateSummaries
+    ? counts.get(SUMMED_FIELD) === all
+    : source.features.hasSummaries;
+  for (const field of [KEPT_FIELD, SUMMED_FIELD, ...(isSummed ? [] : target.features.coverageFields)])
+    counts.delete(field);
+  if (all && isSummed && target.features.hasLateSummaries) counts.set(SUMMED_FIELD, all);
+}
 
 export const countersIndex: Index = {
-  write(writing, { rows, groups }) {
-    const { home, space, batch } = writing;
-    const { counters } = writing.keysOf(home);
-    const fields = [ALL_FIELD];
-    const amounts: number[] = [];
-    if (!space.omits.itemsByEvent) fields.push(RANKED_FIELD);
-    for (const field of batch.features.coverageFields) fields.push(field);
-    if (writing.keepsEvents) fields.push(KEPT_FIELD);
-    while (amounts.length < fields.length) amounts.push(rows.length);
-    for (const { event, rows: own } of groups) {
-      if (event === "") continue;
-      fields.push(counterField(event));
-      amounts.push(own.length);
+  // An event is counted in its user's shard, so that an event which comes again goes where it went before.
+  write(writing, { groups }) {
+    const { space, batch } = writing;
+    const totals = [ALL_FIELD];
+    if (!space.omits.itemsByEvent) totals.push(RANKED_FIELD);
+    for (const field of batch.features.coverageFields) totals.push(field);
+    if (writing.keepsEvents) totals.push(KEPT_FIELD);
+    if (space.features.hasLateSummaries) totals.push(SUMMED_FIELD);
+    const byShard: { fields: string[]; amounts: number[] }[] = [];
+    for (const { event, rows } of groups) {
+      for (const own of batch.users.allByShard(rows, space.shards.length)) {
+        byShard[own.shard] ??= { fields: totals.slice(), amounts: totals.map(() => 0) };
+        const { fields, amounts } = byShard[own.shard];
+        for (let at = 0; at < totals.length; at++) amounts[at] += own.rows.length;
+        if (event === "") continue;
+        fields.push(counterField(event));
+        amounts.push(own.rows.length);
+      }
     }
-    writing.of(home).incrementAll(counters, fields, amounts);
-    writing.written(home, counters);
+    byShard.forEach(({ fields, amounts }, shard) => {
+      const { counters } = writing.keysOf(shard);
+      writing.of(shard).incrementAll(counters, fields, amounts);
+      writing.written(shard, counters);
+    });
   },
 
   list: (_space, shard, day) => ({
@@ -40,12 +61,13 @@ export const countersIndex: Index = {
     erasers: [["zrem", shard.days, shard.of(day).name]],
   }),
 
-  // A day is merged key by key only if its events are not all kept.
   merge: (merging, shard) =>
-    merging.addHash(shard, (own) => own.of(merging.day).counters, { except: KEPT_FIELD }),
+    merging.addHash(shard, (own) => own.of(merging.day).counters, {
+      change: (counts) => adaptCoverage(merging, counts),
+    }),
 };
 
-/** A listing of the keys that each of the day's event names has. A batch counts in one shard, whichever have those keys. */
+/** A listing of the keys that each of the day's event names has. Any shard may count the events of another's keys. */
 export function listedByEvent(
   shard: ShardKeys,
   day: number,

@@ -1,8 +1,8 @@
 // A day's items with their numbers of events: in all as a sorted set, and for each event name as a hash. An item is counted
 // in its own shard.
 
-import { FIELDS_A_STEP } from "../edits/day-merge.js";
-import { groupBy, pagesOf, sortedEntries } from "../lists.js";
+import type { Count } from "../edits/ledger.js";
+import { groupBy } from "../lists.js";
 import { listedByEvent } from "./counters.js";
 import type { Index } from "./index-type.js";
 
@@ -30,15 +30,18 @@ export const itemsIndex: Index = {
 
   async merge(merging, shard) {
     const { source, target, day } = merging;
-    const from = shard.of(day).items;
-    const counts = sortedEntries(await source.commands.readHash(shard, from, "zscan"));
-    for (const [home, items] of groupBy(counts, ([item]) => target.shardOf(item))) {
+    const key = shard.of(day).items;
+    const items = await source.commands.readHash(shard, key, "zscan");
+    for (const [home, own] of groupBy(items, ([item]) => target.shardOf(item))) {
       const into = home.of(day).items;
-      for (const [at, page] of pagesOf(items, FIELDS_A_STEP).entries()) {
-        await merging.once(home, `${from}:${at}`, [into], (writer) => {
-          for (const [item, count] of page) writer.incrementScore(into, item, Number(count));
-        });
-      }
+      const counts = own.map(
+        ([name, note]): Count => ({
+          name,
+          note,
+          add: (writer, before) => writer.incrementScore(into, name, Number(note) - Number(before)),
+        }),
+      );
+      await merging.addCounts({ shard, key, counts }, { shard: home, keys: [into] });
     }
     for (const event of await merging.events())
       await merging.addHash(shard, (own) => own.of(day).itemsOf(event));

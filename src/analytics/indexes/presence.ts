@@ -20,7 +20,7 @@ export function tidyPresence(
   key: string,
   now: number,
 ): void {
-  if (space.keepDays !== null) writer.expire(key, 2 * PRESENCE_HORIZON);
+  writer.expire(key, space.retention.lifetimeOfPresence);
   writer.trim(shard.online, now - PRESENCE_HORIZON);
   writer.trim(shard.ahead, now - PRESENCE_HORIZON);
 }
@@ -43,8 +43,13 @@ export const presenceIndex: Index = {
       batch.rowsBetween(now + 1, now + PRESENCE_HORIZON),
       shards.length,
     )) {
-      for (const row of rows) writing.of(shard).seeAhead(users.textAt(row), times[row]);
-      tidyPresence(writing.of(shard), space, shards[shard], shards[shard].ahead, now);
+      for (const row of rows) {
+        // An event that was only put after its user's last has happened already.
+        if (batch.nudged.has(row)) writing.of(shard).seeUser(users.textAt(row), now);
+        else writing.of(shard).seeAhead(users.textAt(row), times[row]);
+      }
+      for (const key of [shards[shard].online, shards[shard].ahead])
+        tidyPresence(writing.of(shard), space, shards[shard], key, now);
     }
   },
 
@@ -68,7 +73,7 @@ export async function presenceOf(
   return {
     give(to, person) {
       to.seeIds([[person, Number(latest)]]);
-      if (space.keepDays !== null) to.expire(to.shard.online, 2 * PRESENCE_HORIZON);
+      to.expire(to.shard.online, space.retention.lifetimeOfPresence);
     },
     erasers: [["zrem", shard.online, id], ...ahead.map((entry): Command => ["zrem", shard.ahead, entry])],
   };

@@ -32,8 +32,18 @@ export const sequencesIndex: Index = {
     const reader = new EventReader(source, { listsRows: true });
     for (const event of await merging.events()) {
       const sequences = new Map([[event, 1]]);
-      for await (const _ of reader.read([bucket.day], { sequences, shards: [shard] }))
-        await merging.users.addSequence(bucket, event, reader.scan.takeRows());
+      // A record that comes twice changes no answer, so the note need not go in the same transaction.
+      const [ledger, name] = [merging.ledgerOf(shard), `sequence:${event}`];
+      const merged = Number(await ledger.read(name));
+      let read = 0;
+      for await (const _ of reader.read([bucket.day], { sequences, shards: [shard] })) {
+        const rows = reader.scan.takeRows();
+        await merging.users.addSequence(bucket, event, rows.slice(Math.max(0, merged - read)));
+        read += rows.length;
+      }
+      if (read <= merged) continue;
+      await merging.users.flush();
+      await ledger.note(name, String(read));
     }
   },
 

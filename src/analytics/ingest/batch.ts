@@ -79,6 +79,10 @@ export class Batch extends EventColumns {
   features = NO_FEATURES;
   /** With `keepsCopies`, a copy of each event, to read again if the store's options turn out to be others. */
   readonly copies: AnalyticsEvent[] = [];
+  /** By row, for the events that have one. */
+  readonly eventIds = new Map<number, string>();
+  /** The rows whose time is a little after the clock's, only to keep their user's events in order. */
+  readonly nudged = new Set<number>();
   /** How many events of the same call came before. */
   firstIndex = 0;
 
@@ -105,6 +109,31 @@ export class Batch extends EventColumns {
   begin(features: Features): void {
     if (features !== this.features) this.shape(features.values, features.dimensions.length);
     this.features = features;
+  }
+
+  /** Lets go of the dimensions that have been dropped since the rows were read. */
+  narrowTo(current: Features): void {
+    const { features, dimensions } = this;
+    this.features = features.narrowedTo(current);
+    this.dimensions = this.features.dimensions.map((name) => dimensions[features.dimensions.indexOf(name)]);
+  }
+
+  everyRow(): Rows {
+    return new Uint32Array(this.size).map((_, row) => row);
+  }
+
+  /** Some rows as a sealed batch of their own. Requires: this one is sealed. */
+  select(rows: Rows, zone: TimeZone): Batch {
+    const batch = new Batch();
+    batch.begin(this.features);
+    batch.copyRows(this, rows);
+    for (const [at, row] of this.eventIds.size + this.nudged.size > 0 ? rows.entries() : []) {
+      const id = this.eventIds.get(row);
+      if (id !== undefined) batch.eventIds.set(at, id);
+      if (this.nudged.has(row)) batch.nudged.add(at);
+    }
+    batch.seal(zone);
+    return batch;
   }
 
   seal(zone: TimeZone): void {
@@ -151,6 +180,8 @@ export class Batch extends EventColumns {
   override clear(): void {
     super.clear();
     if (this.copies.length > 0) this.copies.length = 0;
+    if (this.eventIds.size > 0) this.eventIds.clear();
+    if (this.nudged.size > 0) this.nudged.clear();
   }
 
   /** A single event is common, and needs no sorting. */

@@ -8,6 +8,7 @@
 //
 // A dictionary may outlast the rows, as a file's does. Then whatever is done to a name is done once for the whole file.
 
+import type { Rows } from "../../wasm/values/column.js";
 import { asStored } from "../checks.js";
 import { grown, NameColumn } from "./name-column.js";
 
@@ -94,6 +95,22 @@ export class EventColumns {
   /** Makes room for this many more rows. It may replace every array. */
   reserve(rows: number): void {
     if (this.size + rows > this.times.length) this.#resize(Math.max(this.size + rows, 4 * this.times.length));
+  }
+
+  /** Takes some of another's rows, with their names. Requires: there are no rows, and both have the same columns. */
+  copyRows(source: EventColumns, rows: Rows): void {
+    this.reserve(rows.length);
+    this.size = rows.length;
+    this.times.set(Float64Array.from(rows, (row) => source.times[row]));
+    this.values?.set(Float64Array.from(rows, (row) => source.values?.[row] ?? Number.NaN));
+    this.users.copyRows(source.users, rows);
+    this.items.copyRows(source.items, rows);
+    const theirs = [source.events, ...source.dimensions];
+    for (const [at, column] of [this.events, ...this.dimensions].entries()) {
+      const { codes, labels } = theirs[at];
+      column.labels = labels;
+      column.codes.set(rows.map((row) => codes[row]));
+    }
   }
 
   /** Keeps the columns' memory. */

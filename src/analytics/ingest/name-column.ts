@@ -55,6 +55,18 @@ export class NameList implements Names {
     return this.count - 1;
   }
 
+  /** `push` for a name of another dictionary. Requires: no name is pending. */
+  pushFrom({ bytes, ends }: Names, code: number): number {
+    if (code === 0) return 0;
+    this.reserve(1);
+    const [start, offset] = [this.ends[this.count], ends[code]];
+    const length = ends[code + 1] - offset;
+    this.#reserveBytes(start + length);
+    for (let at = 0; at < length; at++) this.bytes[start + at] = bytes[offset + at];
+    this.ends[this.count + 1] = start + length;
+    return this.count++;
+  }
+
   /** Gives `ends` room for this many more names. */
   reserve(count: number): void {
     if (this.count + count >= this.ends.length) this.ends = grown(this.ends, 4 * this.ends.length + count);
@@ -121,6 +133,11 @@ export class NameColumn implements CodedNames {
     this.own.settle();
     this.size = size;
     this.#gaps = gaps;
+  }
+
+  /** Requires: there are no rows, and room for these. */
+  copyRows({ names, codes }: NameColumn, rows: Rows): void {
+    for (let at = 0; at < rows.length; at++) this.codes[at] = this.own.pushFrom(names, codes[rows[at]]);
   }
 
   /** Gives some rows other names. Requires: the dictionary is its own, and no name becomes empty or stops being so. */

@@ -1,7 +1,7 @@
+import { isUpkeepDue, keepUp } from "../edits/upkeep.js";
+import { stampEarlierDays } from "../indexes/stamps.js";
 import { Roster } from "../people/roster.js";
-import { sweep } from "../people/sweep.js";
 import type { Namespace } from "../schema/namespace.js";
-import type { DayChanges } from "../store/key-writer.js";
 import type { Step, Store, Written } from "../store/store.js";
 import { storeOf } from "../store/stores.js";
 import type { AnalyticsEvent } from "../types.js";
@@ -10,20 +10,18 @@ import { addToBatch } from "./events.js";
 
 const LONGEST_KEPT_ROW = 2 ** 16;
 
-/** Gives a promise only if there is anything to do. */
-function followUp(space: Namespace, { hasGainedDay, losers }: DayChanges): Promise<void> | undefined {
-  if (!hasGainedDay && losers.length === 0) return undefined;
-  // A store that was emptied shows itself by a day that is new again, and needs the settings back.
-  return space.checkSettings("write").then(async () => {
-    // The events are in, so failing here would only invite a retry. The next day's sweep does what this one leaves.
-    if (losers.length > 0) await sweep(space, losers).catch(() => {});
-  });
+/** Follows the first write of a day. A store that was emptied shows itself so, and needs the settings back. */
+async function followNewDay(space: Namespace): Promise<void> {
+  await space.checkSettings("write");
+  // The events are in, so failing here would only invite a retry. The next day does what this one leaves.
+  await stampEarlierDays(space).catch(() => {});
 }
 
 /** Writes a batch, and empties it. Requires: it is sealed. */
 export async function writeBatch(roster: Roster, batch: Batch, step?: Step): Promise<void> {
   const { space } = roster;
   if (!space.isOpen) await space.open("write");
+  if (isUpkeepDue(space, space.now())) await keepUp(space);
   // An edit may have made the first alias since the batch was begun.
   storeOf(space).refresh();
   await finish(space, batch, storeOf(space).write(batch, space.now(), roster, step));
@@ -38,7 +36,7 @@ function finish(
   if (written instanceof Promise) return written.then((own) => finish(space, batch, own));
   batch.clear();
   const { refusal } = written;
-  const following = followUp(space, written);
+  const following = written.hasGainedDay ? followNewDay(space) : undefined;
   return refusal ? Promise.resolve(following).then(() => Promise.reject(refusal)) : following;
 }
 
@@ -62,14 +60,11 @@ export class SingleWriter {
     batch.begin(space.features);
     addToBatch(space, batch, event);
     batch.seal(space.zone);
-    if (!space.isOpen) return writeBatch(new Roster(space), batch);
-    const isSmall = batch.byteLength < LONGEST_KEPT_ROW;
     // An event with no time of its own has just read the clock.
-    const waiting = finish(
-      space,
-      batch,
-      store.write(batch, event.time === undefined ? batch.times[0] : space.now()),
-    );
+    const now = event.time === undefined && batch.nudged.size === 0 ? batch.times[0] : space.now();
+    if (!space.isOpen || isUpkeepDue(space, now)) return writeBatch(new Roster(space), batch);
+    const isSmall = batch.byteLength < LONGEST_KEPT_ROW;
+    const waiting = finish(space, batch, store.write(batch, now));
     if (isSmall && batch.size === 0) this.#idle = batch;
     return waiting;
   }

@@ -12,8 +12,6 @@ export class BatchWriting implements Writers {
   /** The TTL of the day's keys. */
   lifetime: number | undefined;
   keepsEvents = false;
-  /** A shard that the day's events go to anyway, for keys that may be in any. */
-  home = 0;
   #day = 0;
   /** For each shard, the last of `#visits` in which it listed the day. */
   readonly #listedAt: number[] = [];
@@ -27,7 +25,7 @@ export class BatchWriting implements Writers {
 
   /** Requires: the batch is sealed, and the day's cap on values has been applied to the cells. */
   write(now: number, cells: CellLayout | undefined): void {
-    const { retention, features, shards } = this.space;
+    const { retention, features } = this.space;
     this.now = now;
     this.cells = cells;
     const oldest = retention.oldestKeptDay(now);
@@ -37,7 +35,6 @@ export class BatchWriting implements Writers {
       this.#visits++;
       this.lifetime = retention.lifetimeOf(day.number, now);
       this.keepsEvents = features.keepEvents !== false && day.number >= retention.oldestEventDay(now);
-      this.home = shards.length === 1 ? 0 : this.batch.users.shardAt(day.rows[0], shards.length);
       for (const index of INDEXES) index.write?.(this, day);
     }
     for (const index of INDEXES) index.writeLast?.(this);
@@ -60,7 +57,6 @@ export class BatchWriting implements Writers {
   listDay(shard: number): void {
     if (this.#listedAt[shard] === this.#visits) return;
     this.#listedAt[shard] = this.#visits;
-    const oldest = this.lifetime === undefined ? undefined : this.space.retention.oldestKeptDay(this.now);
-    this.of(shard).indexDay(this.#day, this.keysOf(shard).name, oldest);
+    this.of(shard).indexDay(this.#day);
   }
 }

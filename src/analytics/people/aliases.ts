@@ -7,7 +7,6 @@
 // while an `identify` is under way. Two that race can close a ring, whose root is then its smallest id.
 
 import type { Namespace } from "../schema/namespace.js";
-import type { Command } from "../store/port.js";
 
 export interface Path {
   person: string;
@@ -56,6 +55,6 @@ export async function setListed(
 ): Promise<void> {
   const shard = space.shardOf(parent);
   const pair = JSON.stringify([parent, child]);
-  const command: Command = isListed ? ["zadd", shard.knownAs, 0, pair] : ["zrem", shard.knownAs, pair];
-  await space.commands.run(shard, [command]);
+  if (isListed) await space.commands.run(shard, [["zadd", shard.knownAs, 0, pair]]);
+  else await space.commands.remove(shard, [["zrem", shard.knownAs, pair]]);
 }

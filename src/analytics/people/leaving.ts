@@ -1,8 +1,11 @@
 // Numbers on their way out of the dictionary. One moves to the hash `leaving` before its traces are touched, so
 // writers stop using it, and an edit that is run again after a crash still finds it.
 
+import { pagesOf } from "../lists.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
+import type { Command } from "../store/commit.js";
+import { MOST_ARGUMENTS } from "../store/commit.js";
 
 /** An idle id leaves only if it proves to have no traces. */
 export type Reason = "idle" | "edited";
@@ -20,20 +23,22 @@ export async function retire(
   seen: Map<string, string>,
   reason: Reason,
 ): Promise<void> {
-  if (seen.size === 0) return;
-  const ids = [...seen.keys()];
   const entry = (id: string, number: unknown): string[] => [String(number), JSON.stringify([id, reason])];
-  const [numbers] = (await space.commands.run(shard, [
-    ["hmget", shard.ids, ids],
-    ["hset", shard.leaving, ids.flatMap((id) => entry(id, seen.get(id)))],
-    ["incr", shard.edition],
-    ["hdel", shard.ids, ids],
-  ])) as unknown[][];
-  // Another edit may have given an id a new number since.
-  const newer = ids.flatMap((id, at) =>
-    numbers[at] === null || String(numbers[at]) === seen.get(id) ? [] : entry(id, numbers[at]),
-  );
-  if (newer.length > 0) await space.commands.run(shard, [["hset", shard.leaving, newer]]);
+  for (const ids of pagesOf([...seen.keys()], MOST_ARGUMENTS / 2)) {
+    const writes: Command[] = [
+      ["hset", shard.leaving, ids.flatMap((id) => entry(id, seen.get(id)))],
+      ["incr", shard.edition],
+      ["hdel", shard.ids, ids],
+    ];
+    const [numbers] = (await space.commands.remove(shard, writes, [
+      ["hmget", shard.ids, ids],
+    ])) as unknown[][];
+    // Another edit may have given an id a new number since.
+    const newer = ids.flatMap((id, at) =>
+      numbers[at] === null || String(numbers[at]) === seen.get(id) ? [] : entry(id, numbers[at]),
+    );
+    if (newer.length > 0) await space.commands.remove(shard, [["hset", shard.leaving, newer]]);
+  }
 }
 
 export async function* leavers(space: Namespace, shard: ShardKeys): AsyncGenerator<Leaver[]> {
@@ -46,7 +51,10 @@ export async function* leavers(space: Namespace, shard: ShardKeys): AsyncGenerat
 }
 
 export async function release(space: Namespace, shard: ShardKeys, numbers: number[]): Promise<void> {
-  if (numbers.length > 0) await space.commands.run(shard, [["hdel", shard.leaving, numbers]]);
+  await space.commands.remove(
+    shard,
+    pagesOf(numbers, MOST_ARGUMENTS).map((page) => ["hdel", shard.leaving, page]),
+  );
 }
 
 /** Retires an id's number, and gives it with any that earlier edits left unfinished. */

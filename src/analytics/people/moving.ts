@@ -22,11 +22,11 @@ interface LateWrite {
   days: ReadonlySet<number>;
 }
 
-/** Sends a transaction, and mends it if an edit overtook it. */
-export async function commit(roster: Roster, transaction: Transaction): Promise<Outcome> {
+/** Sends a transaction, and mends it if an edit overtook it. It gives undefined if the store was not as it expected. */
+export async function commit(roster: Roster, transaction: Transaction): Promise<Outcome | undefined> {
   const { space, shard, users, days } = transaction;
   const outcome = await transaction.send(roster);
-  if (!outcome.isOvertaken) return outcome;
+  if (!outcome?.isOvertaken) return outcome;
   const fresh = new Roster(space);
   const people = await fresh.meet([...users]);
   for (const id of users) {
@@ -39,13 +39,18 @@ export async function commit(roster: Roster, transaction: Transaction): Promise<
   return outcome;
 }
 
+/** For an edit's transaction, which is still right after the settings have changed. */
+export async function commitAlways(roster: Roster, transaction: Transaction): Promise<void> {
+  while (!(await commit(roster, transaction))) transaction.acceptRevision();
+}
+
 /** Gives traces to whichever person the heir is by now. */
 async function giveTo(space: Namespace, heir: string, traces: Trace[]): Promise<void> {
   const roster = new Roster(space);
   const person = (await roster.meet([heir])).get(heir) ?? heir;
   const transaction = new Transaction(space, space.shardOf(person));
   for (const trace of traces) trace.give?.(transaction, person, space.now());
-  await commit(roster, transaction);
+  await commitAlways(roster, transaction);
 }
 
 /** Writes for the heir, if there is one, and then erases. */
@@ -57,8 +62,8 @@ async function handOver(
 ): Promise<void> {
   if (traces.length === 0) return;
   if (heir !== undefined) await giveTo(space, heir, traces);
-  for (const trace of traces) if (trace.shard) await space.commands.run(trace.shard, trace.erasers);
-  await space.commands.run(
+  for (const trace of traces) if (trace.shard) await space.commands.remove(trace.shard, trace.erasers);
+  await space.commands.remove(
     shard,
     traces.flatMap((trace) => (trace.shard ? [] : trace.erasers)),
   );
@@ -81,7 +86,7 @@ export async function moveTraces(
     if (ofDay.places.length === 0) continue;
     const traces: Trace[][] = [];
     for (const index of INDEXES) traces.push((await index.tracesOn?.(search)) ?? []);
-    // The day's own key is last, so that it still leads to whatever a full store has refused to erase.
+    // The day's own key is last, so that it still leads to whatever a failure has left.
     await handOver(space, shard, [...traces.flat(), ...ofDay.traces], heir);
   }
 }

@@ -1,4 +1,4 @@
-// Under `keepDays`, takes the ids that no kept day uses out of the dictionary.
+// Takes the ids that no kept day uses out of the dictionary.
 //
 // A writer may use a number between the look at the days and its retirement. So the days are looked at again
 // afterwards, and such an id gets a new number. Numbers are never given out twice.
@@ -69,14 +69,7 @@ async function sweepShard(space: Namespace, shard: ShardKeys): Promise<void> {
   }
 }
 
-/** `losers` have just dropped a day from their index. A shard that nobody writes to has yet to. */
-export async function sweep(space: Namespace, losers: readonly ShardKeys[]): Promise<void> {
-  if (!space.isNumbered) return;
-  const oldest = space.retention.oldestKeptDay(space.now());
-  for (const shard of space.shards) {
-    const [dropped] = await space.commands.run(shard, [
-      ["zremrangebyscore", shard.days, "-inf", `(${oldest}`],
-    ]);
-    if (Number(dropped) > 0 || losers.includes(shard)) await sweepShard(space, shard);
-  }
+/** Call this after removing days. */
+export async function sweep(space: Namespace): Promise<void> {
+  if (space.isNumbered) for (const shard of space.shards) await sweepShard(space, shard);
 }

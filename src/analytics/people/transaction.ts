@@ -6,9 +6,12 @@ import { bytesOfWords, MOST_UNROLLED_NAMES, originOf, suitsRoll } from "../index
 import { pagesOf } from "../lists.js";
 import type { ShardKeys } from "../schema/keys.js";
 import type { Namespace } from "../schema/namespace.js";
+import type { Expectation } from "../store/commit.js";
+import { MOST_ARGUMENTS } from "../store/commit.js";
 import { indexBucket, type KeyWriter } from "../store/key-writer.js";
 import { newHeader } from "../store/log-header.js";
 import type { Command } from "../store/port.js";
+import { newToken } from "../store/tokens.js";
 import type { Bucket } from "../time/buckets.js";
 import type { UserKeys } from "./places.js";
 import { keysAt, type Place } from "./places.js";
@@ -37,16 +40,16 @@ interface Gauge {
 
 export interface Outcome {
   hasGainedDay: boolean;
-  hasLostDay: boolean;
   /** An edit came between the roster's lookups and the writes, so these may have gone under an old id or number. */
   isOvertaken: boolean;
 }
 
-const setBits = (key: string, numbers: number[]): Command => [
-  "bitfield",
-  key,
-  numbers.flatMap((number) => ["SET", "u1", number, 1]),
-];
+const setBits = (key: string, numbers: number[]): Command[] =>
+  pagesOf(numbers, MOST_ARGUMENTS / 4).map((page) => [
+    "bitfield",
+    key,
+    page.flatMap((number) => ["SET", "u1", number, 1]),
+  ]);
 
 const appending = (key: string, bytes: Uint8Array, lifetime: number | undefined): Command[] => [
   ["set", key, newHeader(), "NX"],
@@ -58,21 +61,34 @@ export class Transaction implements KeyWriter {
   /** Everyone whom it names. */
   readonly users = new Set<string>();
   readonly days = new Set<number>();
+  /** Unless these hold, nothing is written. */
+  readonly expected: Expectation[] = [];
+  /** The shard's revision as it was known when the writes were worked out. */
+  #revision: string | null = null;
   readonly #numbered = new Set<string>();
   /** Each with the gauge that must be at its limit for it to be used, if there is one. */
   readonly #rolls = new Map<string, string | undefined>();
   readonly #gauges = new Map<string, Gauge>();
   readonly #eventDays = new Set<number>();
-  readonly #index: Command[] = [];
   readonly #commands: (Command | Pending)[] = [];
 
   constructor(
     readonly space: Namespace,
     readonly shard: ShardKeys,
-  ) {}
+  ) {
+    this.acceptRevision();
+  }
+
+  acceptRevision(): void {
+    this.#revision = this.space.revisions.get(this.shard) ?? null;
+  }
 
   add(...command: Command): void {
     this.#commands.push(command);
+  }
+
+  put(key: string, field: string, value: string): void {
+    this.add("hset", key, field, value);
   }
 
   increment(key: string, field: string, amount: Int64): void {
@@ -91,11 +107,14 @@ export class Transaction implements KeyWriter {
     this.add("zadd", key, score, member);
   }
 
-  indexDay(day: number, name: string, oldest: number | undefined): void {
+  indexDay(day: number): void {
     if (this.days.has(day)) return;
+    const { days, stamps } = this.shard;
+    const { name, writesField } = this.shard.of(day);
     this.days.add(day);
-    this.#index.push(["zadd", this.shard.days, day, name]);
-    if (oldest !== undefined) this.#index.push(["zremrangebyscore", this.shard.days, "-inf", `(${oldest}`]);
+    this.add("zadd", days, day, name);
+    this.add("hsetnx", stamps, name, newToken());
+    this.add("hincrby", stamps, writesField, 1);
   }
 
   trim(key: string, least: number): void {
@@ -112,7 +131,8 @@ export class Transaction implements KeyWriter {
     const distinct = [...new Set(ids)];
     this.name(distinct, counting === "bitmap");
     if (counting !== "bitmap") {
-      this.add(counting === "set" ? "sadd" : "pfadd", users, distinct);
+      for (const page of pagesOf(distinct, MOST_ARGUMENTS))
+        this.add(counting === "set" ? "sadd" : "pfadd", users, page);
       return;
     }
     if (roll && !this.#rolls.has(roll)) this.#rolls.set(roll, undefined);
@@ -121,7 +141,7 @@ export class Transaction implements KeyWriter {
       const highest = numbers.reduce((a, b) => Math.max(a, b));
       const length = roll ? lengthOf(roll) : undefined;
       if (!roll || length === undefined || !suitsRoll(length, numbers.length, highest))
-        return [setBits(users, numbers)];
+        return setBits(users, numbers);
       return [["append", roll, bytesOfWords(numbers.map((number) => number + 1))]];
     });
   }
@@ -164,7 +184,7 @@ export class Transaction implements KeyWriter {
     this.#commands.push(({ numberOf }) =>
       appending(keys.moves, bytesOfWords([shard.number, number + 1, numberOf(person) + 1]), lifetime),
     );
-    this.indexDay(day, keys.name, undefined);
+    this.indexDay(day);
   }
 
   /** Raises each user's latest time. */
@@ -202,8 +222,8 @@ export class Transaction implements KeyWriter {
       this.increment(cells, place.name, 0);
       this.expire(cells, space.retention.lifetimeOfBucket(bucket, now));
     }
-    this.indexDay(bucket.day, shard.of(bucket.day).name, undefined);
-    if (bucket.grain) indexBucket(this, space, shard, bucket, now);
+    this.indexDay(bucket.day);
+    if (bucket.grain) indexBucket(this, shard, bucket);
   }
 
   /** For edits: adds to an event's sequence, and lists its day. */
@@ -217,31 +237,35 @@ export class Transaction implements KeyWriter {
     const key = this.shard.of(day.day).sequence(event);
     this.appendRecords(key, day.day, ids, times);
     this.expire(key, this.space.retention.lifetimeOf(day.day, now));
-    this.indexDay(day.day, day.name, undefined);
+    this.indexDay(day.day);
   }
 
-  /** Requires: the roster has met the users. */
-  async send(roster: Roster): Promise<Outcome> {
+  /** It gives undefined if the store was not as expected, and nothing was written. Requires: the roster has met the users. */
+  async send(roster: Roster): Promise<Outcome | undefined> {
     const { space, shard } = this;
     await roster.enrol(shard, [...this.#numbered]);
     const facts = await this.#lookUp(roster);
-    const commands = this.#commands.flatMap((command) =>
+    const writes = this.#commands.flatMap((command) =>
       typeof command === "function" ? command(facts) : [command],
     );
     const gauges = [...this.#gauges.values()];
-    const replies = await space.commands.run(shard, [
-      ...this.#index,
-      ...commands,
-      ...gauges.map(({ command }) => command),
-      ["get", shard.edition],
-    ]);
-    this.#noteSizes(gauges, replies.slice(-1 - gauges.length));
-    const changed = (name: string): boolean =>
-      this.#index.some(([own], at) => own === name && Number(replies[at]) > 0);
+    const replies = await space.commands.commit(shard, {
+      reads: [
+        ["get", shard.edition],
+        ...gauges.map(({ command }) => command),
+        ...Array.from(this.days, (day): Command => ["hexists", shard.stamps, shard.of(day).name]),
+      ],
+      expected: [[["get", shard.revision], this.#revision], ...this.expected],
+      writes,
+    });
+    if (!replies) {
+      await space.readRevision(shard);
+      return undefined;
+    }
+    this.#noteSizes(gauges, replies.slice(1));
     return {
-      hasGainedDay: changed("zadd"),
-      hasLostDay: changed("zremrangebyscore"),
-      isOvertaken: this.users.size > 0 && editionIn(replies.at(-1)) !== roster.editionOf(shard),
+      hasGainedDay: replies.slice(1 + gauges.length).some((had) => Number(had) === 0),
+      isOvertaken: this.users.size > 0 && editionIn(replies[0]) !== roster.editionOf(shard),
     };
   }
 

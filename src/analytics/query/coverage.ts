@@ -11,6 +11,16 @@ import { type Grain, timeName } from "../time/buckets.js";
 import { dayName } from "../time/days.js";
 import type { Query } from "./query.js";
 
+/** For the choices that no option makes. */
+const CAUSES: Record<string, string> = {
+  [ITEMS_BY_EVENT]: "before items were counted by event",
+  summaries: "with no summaries, and are no longer kept",
+};
+
+/** What summaries must have been recorded under, besides their own options. */
+export const summaryChoices = ({ features }: Namespace): string[] =>
+  features.hasLateSummaries ? ["summaries"] : [];
+
 /** Those of the days that have events which were recorded without the choice. */
 export async function uncoveredDays(
   space: Namespace,
@@ -54,13 +64,10 @@ async function refusalOf(space: Namespace, choice: string, grain?: Grain): Promi
     grain && Number.isFinite(start) && zone.dayOf(start) === last
       ? `${grain.name} that it can cover is ${timeName(zone, start)}`
       : `day that it can cover is ${dayName(first)}`;
-  const cause =
-    choice === ITEMS_BY_EVENT
-      ? "before items were counted by event"
-      : `without ${space.features.describe(choice)}`;
+  const cause = CAUSES[choice] ?? `without ${space.features.describe(choice)}`;
   return new NotCoveredError(
     `The question reaches back to events that were recorded ${cause}: the first ${coverable}`,
-    choice === ITEMS_BY_EVENT ? "keepEvents" : choice.replace(/:.*/s, ""),
+    choice in CAUSES ? "keepEvents" : choice.replace(/:.*/s, ""),
     dayName(first),
   );
 }

@@ -17,8 +17,10 @@ import {
 import type { DayRange, Period } from "../types.js";
 import { MAX_ROWS } from "./limits.js";
 
-/** More days than this, however long ago, are data and no slip. */
+/** More days than this are data and no slip. */
 const MOST_STRAY_DAYS = 3;
+/** But no day is that lies this long before the latest: a hundred years. */
+const LONGEST_HISTORY = 36_525;
 
 /** Where open ends stop: at the first and last recorded days, less strays such as 1970-01-01 or 2999-12-31. */
 export function spanOfData(recorded: number[], today: number): Span {
@@ -31,7 +33,8 @@ export function spanOfData(recorded: number[], today: number): Span {
   const kept = clusters
     .filter((days) => days === nearest || (days[0] < today && days.length > MOST_STRAY_DAYS))
     .flat();
-  return { first: kept[0] ?? Infinity, last: kept.at(-1) ?? -Infinity };
+  const last = kept.at(-1) ?? -Infinity;
+  return { first: kept.find((day) => day >= last - LONGEST_HISTORY) ?? Infinity, last };
 }
 
 /** The recorded days, laid out over the periods that a range touches. */

@@ -1,4 +1,4 @@
-// The options that make a namespace record more than plain counts. Each can be turned on later, and never off.
+// The options that make a namespace record more than plain counts. Each can be turned on later.
 
 import { flag, listOf, shown, wholeNumber } from "../checks.js";
 import type { AnalyticsOptions } from "../types.js";
@@ -7,14 +7,18 @@ import { coverageField, escaped } from "./keys.js";
 export const MAX_FACETS = 32;
 const MAX_DIMENSIONS_TOGETHER = 4;
 const LONGEST_DIMENSION = 100;
-const MAX_KEEP = { keepHours: 876_000, keepMinutes: 10_080 };
 export const MAX_KEEP_DAYS = 36_500;
+const MAX_KEEP = { keepDays: MAX_KEEP_DAYS, keepHours: 876_000, keepMinutes: 10_080, dedupeHours: 8784 };
+export const DEFAULT_DEDUPE_HOURS = 48;
 const SWITCHES = ["values", "sequences", "strict"] as const;
 
 export const FEATURE_OPTIONS = ["dimensions", "keepEvents", ...Object.keys(MAX_KEEP), ...SWITCHES];
-/** No option sets these. The first says that `identify` has been used, and the second that there are no summaries. */
-export const INNER_CHOICES = ["aliases", "onlyEvents"];
-const UNRECORDED = ["strict", "keepEvents", ...INNER_CHOICES];
+/**
+ * No option sets these. They say that `identify` has been used, that there are no summaries, that summaries began later than
+ * the events, and that keys get no TTLs.
+ */
+export const INNER_CHOICES = ["aliases", "onlyEvents", "summaries", "noTtls"];
+const UNRECORDED = ["strict", "keepEvents", "keepDays", "dedupeHours", ...INNER_CHOICES];
 
 /** One option that is on. Each entry of `dimensions` is a choice of its own. */
 export type Choice = [option: string, value: boolean | number | string[]];
@@ -67,7 +71,7 @@ export function choicesIn(options: AnalyticsOptions): Choice[] {
   const choices = listOf(dimensions, "dimensions").map(
     (entry): Choice => ["dimensions", dimensionsIn(entry)],
   );
-  for (const option of ["keepHours", "keepMinutes"] as const) {
+  for (const option of ["keepDays", "keepHours", "keepMinutes", "dedupeHours"] as const) {
     if (options[option] !== undefined)
       choices.push([option, wholeNumber(options[option], option, MAX_KEEP[option])]);
   }
@@ -100,12 +104,19 @@ export class Features {
   readonly sequences: boolean;
   readonly strict: boolean;
   readonly hasAliases: boolean;
+  readonly hasNoTtls: boolean;
+  readonly dedupeHours: number;
+  readonly keepDays: number | null;
   readonly keepHours: number | null;
   readonly keepMinutes: number | null;
   /** True for as long as the day is kept, or else a number of days. */
   readonly keepEvents: boolean | number;
   /** Whether details are also added up as they come, in cells and sequences. */
   readonly hasSummaries: boolean;
+  /** Whether some events were recorded before there were summaries. Counters then say how many were not. */
+  readonly hasLateSummaries: boolean;
+  /** Whether anything is kept for only so long. */
+  readonly hasRetention: boolean;
   /** The names of the choices that record a detail. */
   readonly recorded: string[];
   /** The counters of those. */
@@ -128,10 +139,18 @@ export class Features {
     this.sequences = isOn("sequences");
     this.strict = isOn("strict");
     this.hasAliases = isOn("aliases");
+    this.hasNoTtls = isOn("noTtls");
+    this.dedupeHours = Number(this.choices.get("dedupeHours") ?? DEFAULT_DEDUPE_HOURS);
+    this.keepDays = Number(this.choices.get("keepDays")) || null;
     this.keepHours = Number(this.choices.get("keepHours")) || null;
     this.keepMinutes = Number(this.choices.get("keepMinutes")) || null;
     this.keepEvents = (this.choices.get("keepEvents") ?? false) as boolean | number;
     this.hasSummaries = !isOn("onlyEvents");
+    this.hasLateSummaries = isOn("summaries");
+    this.hasRetention =
+      this.keepDays !== null ||
+      typeof this.keepEvents === "number" ||
+      (this.hasSummaries && (this.keepHours ?? this.keepMinutes) !== null);
     this.recorded = [...this.choices.keys()].filter((name) => isOn(name) && !UNRECORDED.includes(name));
     this.coverageFields = this.recorded.map(coverageField);
     this.hasDetails = this.values || this.facets.length > 0;
@@ -139,6 +158,17 @@ export class Features {
 
   equals(other: Features): boolean {
     return JSON.stringify([...this.choices]) === JSON.stringify([...other.choices]);
+  }
+
+  /** These options, less the entries of `dimensions` that the others lack. */
+  narrowedTo(other: Features): Features {
+    if (this.facets.every(({ choice }) => other.choices.has(choice))) return this;
+    return new Features(
+      [...this.choices].flatMap(([name, value]): Choice[] => {
+        if (!Array.isArray(value)) return [[name, value]];
+        return other.choices.has(name) ? [["dimensions", value]] : [];
+      }),
+    );
   }
 
   /** The smallest facet that has all of these dimensions, if there is one. */

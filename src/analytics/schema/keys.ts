@@ -3,6 +3,7 @@
 import { dayName } from "../time/days.js";
 
 export const LAYOUT_VERSION = 1;
+export const MAX_SHARDS = 1024;
 
 /** Percent-encodes what would end a part of a key, move its slot, or act in a SCAN pattern. */
 export const escaped = (name: string): string =>
@@ -46,6 +47,9 @@ export class DayKeys {
   readonly items: string;
   readonly counters: string;
   readonly moves: string;
+  readonly ledger: string;
+  /** The field of `stamps` that counts the day's writes. */
+  readonly writesField: string;
   readonly #events: string;
   readonly #anyUsers: string;
   readonly #usersByEvent = new Map<string, string>();
@@ -58,6 +62,8 @@ export class DayKeys {
     this.items = `${prefix}items:${name}`;
     this.counters = `${prefix}counters:${name}`;
     this.moves = `${prefix}moves:${name}`;
+    this.ledger = `${prefix}merged:${name}`;
+    this.writesField = `${name}:writes`;
     this.#events = `${prefix}events:${name}`;
     this.#anyUsers = `${prefix}users:${name}`;
   }
@@ -69,6 +75,11 @@ export class DayKeys {
   /** A log that has grown to its limit goes on in the next part. */
   events(part: number): string {
     return part === 0 ? this.#events : `${this.#events}:${part}`;
+  }
+
+  /** A part of the log while it is written anew. */
+  draft(part: number): string {
+    return `${this.prefix}draft:${this.name}:${part}`;
   }
 
   /** Requires: the event has a name. */
@@ -98,6 +109,12 @@ export class ShardKeys {
   readonly knownAs: string;
   readonly leaving: string;
   readonly edition: string;
+  readonly revision: string;
+  readonly receipts: string;
+  readonly stamps: string;
+  readonly seen: string;
+  readonly claims: string;
+  readonly imports: string;
   readonly #prefix: string;
   readonly #recentDays = new Map<number, DayKeys>();
 
@@ -115,6 +132,12 @@ export class ShardKeys {
     this.knownAs = `${this.#prefix}known-as`;
     this.leaving = `${this.#prefix}leaving`;
     this.edition = `${this.#prefix}edition`;
+    this.revision = `${this.#prefix}revision`;
+    this.receipts = `${this.#prefix}receipts`;
+    this.stamps = `${this.#prefix}stamps`;
+    this.seen = `${this.#prefix}seen`;
+    this.claims = `${this.#prefix}claims`;
+    this.imports = `${this.#prefix}imports`;
   }
 
   /** Writers mostly ask for the same few days, and spelling a key costs as much as a write. */
@@ -140,8 +163,9 @@ export class ShardKeys {
     return `${this.#prefix}${grain.name}s`;
   }
 
-  merging(token: string): string {
-    return `${this.#prefix}merging:${token}`;
+  /** A key less the start that all of the shard's have. */
+  nameOf(key: string): string {
+    return key.slice(this.#prefix.length);
   }
 
   scratch(name: string | number): string {

@@ -1,27 +1,18 @@
 import { toBytes } from "../../bytes.js";
 import { Tally } from "../../client/lite-tally.js";
 import { checkFields, oneOf, shown, wholeNumber } from "../checks.js";
+import { allFinished } from "../lists.js";
 import { Commands } from "../store/commands.js";
 import type { Command, Port } from "../store/port.js";
 import { portTo } from "../store/ports.js";
 import { TimeZone } from "../time/time-zone.js";
 import type { AnalyticsOptions, Counting } from "../types.js";
-import { choicesIn, FEATURE_OPTIONS, type Features, MAX_KEEP_DAYS } from "./features.js";
-import { LAYOUT_VERSION, ShardKeys, shardOf } from "./keys.js";
+import { choicesIn, FEATURE_OPTIONS, type Features } from "./features.js";
+import { LAYOUT_VERSION, MAX_SHARDS, ShardKeys, shardOf } from "./keys.js";
 import { Retention } from "./retention.js";
 import { Settings } from "./settings.js";
 
-const OPTIONS = [
-  "store",
-  "namespace",
-  "counting",
-  "timeZone",
-  "shards",
-  "keepDays",
-  "now",
-  ...FEATURE_OPTIONS,
-];
-const MAX_SHARDS = 1024;
+const OPTIONS = ["store", "namespace", "counting", "timeZone", "shards", "now", ...FEATURE_OPTIONS];
 
 type Purpose = "read" | "write";
 
@@ -36,12 +27,18 @@ export class Namespace {
   readonly counting: Counting;
   readonly zone: TimeZone;
   readonly shards: ShardKeys[];
-  readonly keepDays: number | null;
   readonly settings: Settings;
   /** What its writers leave out, because a report will never ask for it. */
   omits: { presence?: boolean; itemsByEvent?: boolean; cellDetails?: boolean } = {};
   /** For each shard, the edition that the settings are known to be as new as. */
   readonly editions = new Map<ShardKeys, string>();
+  /**
+   * The same for each shard's revision. A transaction expects it, so none that was worked out under older settings can come
+   * after a change.
+   */
+  readonly revisions = new Map<ShardKeys, string | null>();
+  /** How far this instance has got with removing what is too old. */
+  readonly upkeep: { minute?: number; oldestEventDay?: number } = {};
   /** Keys that were below their limit after the last write to them, which spares the next write a look. */
   readonly smallKeys = new Set<string>();
   readonly #clock: () => number;
@@ -50,7 +47,7 @@ export class Namespace {
 
   constructor(options: AnalyticsOptions) {
     checkFields(options, "Analytics", OPTIONS);
-    const { namespace = "analytics", counting = "bitmap", timeZone = "UTC", shards = 1, keepDays } = options;
+    const { namespace = "analytics", counting = "bitmap", timeZone = "UTC", shards = 1 } = options;
     const { store, now = () => Date.now() } = options;
     if (typeof namespace !== "string" || namespace === "") {
       throw new TypeError(`namespace must be a string that is not empty, not ${shown(namespace)}`);
@@ -61,14 +58,7 @@ export class Namespace {
     this.zone = new TimeZone(timeZone);
     const length = wholeNumber(shards, "shards", MAX_SHARDS);
     this.shards = Array.from({ length }, (_, shard) => new ShardKeys(namespace, shard));
-    this.keepDays = keepDays === undefined ? null : wholeNumber(keepDays, "keepDays", MAX_KEEP_DAYS);
-    const fixed = {
-      version: LAYOUT_VERSION,
-      counting,
-      timeZone: this.zone.name,
-      shards,
-      keepDays: this.keepDays,
-    };
+    const fixed = { version: LAYOUT_VERSION, counting, timeZone: this.zone.name, shards };
     this.settings = new Settings(namespace, fixed, choicesIn(options));
     if (this.features.sequences) this.requireIds("The option sequences");
     if (this.features.keepEvents) this.requireIds("The option keepEvents");
@@ -76,11 +66,15 @@ export class Namespace {
     this.client = store === undefined ? new Tally({ now: options.now }) : store;
     this.port = portTo(this.client);
     this.commands = new Commands(this.port, this.shards);
-    this.retention = new Retention(this.zone, this.keepDays, this.settings);
+    this.retention = new Retention(this.zone, this.settings);
   }
 
   get features(): Features {
     return this.settings.features;
+  }
+
+  get keepDays(): number | null {
+    return this.features.keepDays;
   }
 
   /** Whether users have numbers, in a dictionary. */
@@ -135,6 +129,38 @@ export class Namespace {
     await this.commands.runOnShards((shard) => [["incr", shard.edition]]);
   }
 
+  /** Appends lines that keep less or for another time. Once this resolves, no write under the old settings can land. */
+  async changeSettings(lines: string): Promise<void> {
+    const { key } = this.settings;
+    // A line that comes twice does no harm, so this needs no receipt.
+    if (lines !== "")
+      await this.port.commit(undefined, { writes: [["append", key, lines]], isRemoval: true });
+    await allFinished(
+      this.shards.map((shard) =>
+        this.commands.remove(shard, [
+          ["incr", shard.edition],
+          ["incr", shard.revision],
+        ]),
+      ),
+    );
+    await this.checkSettings("read");
+  }
+
+  async readRevision(shard: ShardKeys): Promise<void> {
+    const [reply] = await this.commands.run(shard, [["get", shard.revision]]);
+    const revision = reply === null ? null : String(reply);
+    if (revision === (this.revisions.get(shard) ?? null)) return;
+    await this.checkSettings("write");
+    this.revisions.set(shard, revision);
+  }
+
+  /** Gives the policies that the store's primaries tell. */
+  async readEvictionPolicy(): Promise<string[]> {
+    const policies = await this.port.evictionPolicies();
+    this.retention.mayEvict = policies.length === 0 || policies.some((name) => name !== "noeviction");
+    return policies;
+  }
+
   /** Takes the settings key's text, unless it is as long as the last. Settings only grow, so their length tells. */
   notice(length: number, read: () => string | null): void {
     try {
@@ -160,7 +186,7 @@ export class Namespace {
   }
 
   async #refuseEviction(): Promise<void> {
-    const policy = (await this.port.evictionPolicies()).find((name) => name.startsWith("allkeys-"));
+    const policy = (await this.readEvictionPolicy()).find((name) => name.startsWith("allkeys-"));
     if (!policy) return;
     throw new Error(
       `The store's maxmemory-policy is ${policy}, which can evict the id dictionary or the index of days ` +

@@ -3,6 +3,7 @@
 //   {"version":1,"counting":"bitmap", ... }      fixed by the first writer
 //   ["dimensions",["country"],1796095800000]     a line for each choice, with the time when it was turned on
 //   ["keepHours",168,1796095800000]
+//   ["configure",{"keepDays":90},1796099400000]  a line for each change that `configure` has made
 //
 // Lines are only ever appended, so writers that turn options on at the same time need no lock. A release that knows
 // no lines cannot parse such a key, and refuses the namespace instead of recording too little.
@@ -10,14 +11,18 @@
 import { shown } from "../checks.js";
 import { TimeZone } from "../time/time-zone.js";
 import type { Counting } from "../types.js";
+import type { Changes } from "./changes.js";
+import { CONFIGURABLE } from "./changes.js";
 import {
   type Choice,
   choicesWhenNew,
+  type Facet,
   FEATURE_OPTIONS,
   Features,
   INNER_CHOICES,
   nameOfChoice,
 } from "./features.js";
+import { History, type Line } from "./history.js";
 import { LAYOUT_VERSION, namespaceKey } from "./keys.js";
 
 export interface FixedSettings {
@@ -25,10 +30,7 @@ export interface FixedSettings {
   counting: Counting;
   timeZone: string;
   shards: number;
-  keepDays: number | null;
 }
-
-type Line = [...Choice, since: number];
 
 function parsed(text: string): Record<string, unknown> {
   try {
@@ -45,7 +47,7 @@ export class Settings {
   features: Features;
   /** As last read. */
   text: string | null = null;
-  #stored = new Map<string, Line>();
+  #history = new History();
 
   readonly key: string;
   /** What a namespace gets besides, if it is made with the given choices. */
@@ -63,57 +65,79 @@ export class Settings {
 
   /** When a choice was turned on. Infinity until it is stored. */
   since(name: string): number {
-    return this.#stored.get(name)?.[2] ?? Infinity;
+    return this.#history.lines.get(name)?.[2] ?? Infinity;
+  }
+
+  get droppedFacets(): Facet[] {
+    return this.#history.droppedFacets;
+  }
+
+  /** The line that makes some changes, or undefined if they change nothing. Requires: the key exists. */
+  lineFor(changes: Changes, now: number): string | undefined {
+    return this.#historyIn(this.text).apply(changes, now)
+      ? `\n${JSON.stringify(["configure", changes, now])}`
+      : undefined;
   }
 
   /** The given choices that are on and not stored. */
   get missing(): Choice[] {
-    return this.#wanted(this.text).filter(
-      (choice) => choice[1] !== false && !this.#stored.has(nameOfChoice(choice)),
+    return this.#wanted(this.text, this.#history).filter(
+      (choice) =>
+        choice[1] !== false && choice[0] !== "keepDays" && !this.#history.lines.has(nameOfChoice(choice)),
     );
   }
 
   /** What a writer adds to the key: everything, if there is none. */
   addition(now: number): string {
     const lines = this.missing.map((choice) => lineOf(choice, now)).join("");
-    return this.text === null ? JSON.stringify(this.fixed) + lines : lines;
+    return this.text === null
+      ? JSON.stringify({ ...this.fixed, keepDays: this.features.keepDays }) + lines
+      : lines;
   }
 
   /** Takes the key's text, or throws if that contradicts what was given. */
   accept(text: string | null): void {
     if (text === this.text) return;
-    const [head, ...lines] = text?.split("\n") ?? [];
-    if (head !== undefined) this.#compareFixed(parsed(head));
-    const stored = new Map<string, Line>();
-    for (const line of lines.map((each) => this.#parseLine(each))) {
-      const name = nameOfChoice([line[0], line[1]]);
-      if (!stored.has(name)) stored.set(name, line);
-    }
-    for (const [option, ours] of this.given) {
-      const theirs = stored.get(option)?.[1] ?? ours;
+    const history = this.#historyIn(text);
+    const wanted = this.#wanted(text, history);
+    for (const [option, ours] of wanted) {
+      const theirs = history.lines.get(option)?.[1] ?? ours;
       // Strictness changes no stored data, so each writer may have its own.
       if (theirs !== ours && option !== "strict") throw this.#contradiction(option, theirs, ours);
     }
     const features = new Features([
-      ...this.#wanted(text),
-      ...Array.from(stored.values(), ([a, b]): Choice => [a, b]),
+      ...wanted,
+      ...Array.from(history.lines.values(), ([a, b]): Choice => [a, b]),
     ]);
     if (!features.equals(this.features)) this.features = features;
-    this.#stored = stored;
+    this.#history = history;
     this.text = text;
   }
 
-  #wanted(text: string | null): readonly Choice[] {
-    return text === null ? [...this.given, ...this.#whenNew] : this.given;
+  #wanted(text: string | null, history?: History): readonly Choice[] {
+    return text === null
+      ? [...this.given, ...this.#whenNew]
+      : this.given.filter((choice) => !history?.isReplaced(choice));
   }
 
-  #parseLine(text: string): Line {
-    const line = parsed(text);
-    if (Array.isArray(line) && [...FEATURE_OPTIONS, ...INNER_CHOICES].includes(line[0]))
-      return line as unknown as Line;
-    throw new Error(
-      `Namespace ${shown(this.namespace)} has a setting that needs a later release: ${shown(text)}`,
-    );
+  #historyIn(text: string | null): History {
+    const history = new History();
+    if (text === null) return history;
+    const [head, ...lines] = text.split("\n");
+    const fixed = parsed(head);
+    this.#compareFixed(fixed);
+    history.add(["keepDays", Number(fixed.keepDays) || false, 0]);
+    for (const each of lines) {
+      const line: unknown = parsed(each);
+      if (Array.isArray(line) && line[0] === "configure") history.apply(line[1], line[2]);
+      else if (Array.isArray(line) && [...FEATURE_OPTIONS, ...INNER_CHOICES].includes(line[0]))
+        history.add(line as Line);
+      else
+        throw new Error(
+          `Namespace ${shown(this.namespace)} has a setting that needs a later release: ${shown(each)}`,
+        );
+    }
+    return history;
   }
 
   #compareFixed(stored: Record<string, unknown>): void {
@@ -128,9 +152,12 @@ export class Settings {
   }
 
   #contradiction(setting: string, theirs: unknown, ours: unknown): Error {
+    const other = CONFIGURABLE.some((option) => option === setting)
+      ? "and change it with configure"
+      : "or use another namespace";
     return new Error(
       `Namespace ${shown(this.namespace)} was made with ${setting} ${shown(theirs)}, not ${shown(ours)}: ` +
-        "open it as it was made, or use another namespace",
+        `open it as it was made, ${other}`,
     );
   }
 }

@@ -1,5 +1,6 @@
 import { allFinished } from "../lists.js";
 import type { ShardKeys } from "../schema/keys.js";
+import type { Commit } from "./commit.js";
 import type { Command, Port } from "./port.js";
 
 const ELEMENTS_A_SCAN = 2000;
@@ -13,6 +14,15 @@ export class Commands {
 
   run(shard: ShardKeys, commands: Command[]): Promise<unknown[]> {
     return commands.length === 0 ? Promise.resolve([]) : this.port.run(shard.days, commands);
+  }
+
+  commit(shard: ShardKeys, commit: Commit): Promise<unknown[] | undefined> {
+    return this.port.commit(shard.receipts, commit);
+  }
+
+  /** Commits writes that take data away, even in a full store. Gives the replies to `reads`, which come first. */
+  async remove(shard: ShardKeys, writes: Command[], reads?: Command[]): Promise<unknown[]> {
+    return writes.length === 0 ? [] : ((await this.commit(shard, { reads, writes, isRemoval: true })) ?? []);
   }
 
   /** Runs one transaction a shard, and gives each shard's replies. */

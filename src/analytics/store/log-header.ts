@@ -6,11 +6,9 @@
 // overwrites bytes also overwrites the revision. Appending changes neither.
 
 import type { Command } from "./port.js";
+import { newToken, TOKEN_BYTES } from "./tokens.js";
 
-export const TOKEN_BYTES = 8;
 export const HEADER_BYTES = 2 * TOKEN_BYTES;
-
-const newToken = (): string => btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(6))));
 
 export const newHeader = (): string => newToken() + newToken();
 

@@ -1,9 +1,8 @@
 // How Analytics reaches the keys of any store, and how to read the replies.
 
-type Argument = string | number | Uint8Array;
+import type { Command, Commit } from "./commit.js";
 
-/** A lower-case name and its arguments. An array stands for its elements, however many there are. */
-export type Command = [name: string, ...args: (Argument | readonly Argument[])[]];
+export type { Command };
 
 /** A string that is only appended to, as it was when it was opened. */
 export interface Log {
@@ -15,8 +14,15 @@ export interface Log {
 }
 
 export interface Port {
-  /** Runs commands as one transaction, in the slot of the key `route`. Rejects with the first error. */
+  /**
+   * Runs commands as one transaction, in the slot of the key `route`. Rejects with the first error. A client may send them
+   * twice, so that must do no harm.
+   */
   run(route: string, commands: Command[]): Promise<unknown[]>;
+  /**
+   * Writes to one slot, at most once if it has a key there for `receipts`. It gives undefined if the store was not as expected.
+   */
+  commit(receipts: string | undefined, commit: Commit): Promise<unknown[] | undefined>;
   /** The bytes of strings in one slot, all as of one moment (MGET). It works on a read-only replica. */
   readBytes(keys: string[]): Promise<(Uint8Array | null)[]>;
   /** Opens a string that has the header of log-header.ts. If not all can be kept at hand, later days' logs are. */

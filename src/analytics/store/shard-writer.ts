@@ -23,6 +23,10 @@ export interface ShardWriter extends KeyWriter {
   tally(key: string, names: NameColumn, rows: Rows, lifetime: number | undefined): void;
   /** Raises each user's latest time to that of the row. */
   seeUsers(rows: Rows): void;
+  /** Raises one user's latest time. */
+  seeUser(user: string, time: number): void;
+  /** Adds to the shard's `seen`. The id must not be there yet. */
+  noteEventId(id: string, score: number): void;
   /** Notes a time that has yet to come. */
   seeAhead(user: string, time: number): void;
 }

@@ -4,20 +4,24 @@
 import type { Batch } from "../ingest/batch.js";
 import type { Roster } from "../people/roster.js";
 import type { ShardKeys } from "../schema/keys.js";
+import type { Expectation } from "./commit.js";
 import type { Embedded } from "./embedded/embedded.js";
-import type { DayChanges, KeyWriter } from "./key-writer.js";
+import type { KeyWriter } from "./key-writer.js";
 import type { Build, KeysOf } from "./plan.js";
 
 /** In no order. */
 export type Ranking = [name: string, count: number][];
 
-/** A write that must not happen twice. Its note is stored in the same transaction. */
+/** A batch that must not be written twice. Each of its shards takes it only if it is as expected, and notes that it has. */
 export interface Step {
-  isTaken(shard: ShardKeys): boolean;
+  shards: ShardKeys[];
+  expected(shard: ShardKeys): Expectation[];
   note(writer: KeyWriter, shard: ShardKeys): void;
 }
 
-export interface Written extends DayChanges {
+export interface Written {
+  /** Whether it was the first write of some day in some shard. */
+  hasGainedDay: boolean;
   /** Why an event was left out, with those after it, under options that the writer learnt of only now. */
   refusal?: unknown;
 }
@@ -36,8 +40,8 @@ export interface Store {
   watchGrowth(): (timesMore: number) => void;
   /** It gives a promise only if it must wait. Requires: the batch is sealed, and the namespace is open. */
   write(batch: Batch, now: number, roster?: Roster, step?: Step): Written | Promise<Written>;
-  /** All or nothing. */
-  transact(shard: ShardKeys, write: (writer: KeyWriter) => void): Promise<void>;
+  /** All or nothing. Tells whether it ran, which it does not if the store is not as expected or its settings have changed. */
+  transact(shard: ShardKeys, expected: Expectation[], write: (writer: KeyWriter) => void): Promise<boolean>;
   measure(shard: ShardKeys, keysOf: KeysOf, build: Build): Promise<number[][]>;
   /** Adds up sorted sets of one shard. The result has at least the `limit` highest. */
   topOfSets(shard: ShardKeys, keys: string[], limit: number): Promise<Ranking>;

@@ -8,6 +8,10 @@ const START_BYTES = 4096;
 /** Spark and Hive number the parts of one table, and two of those may happen to hold equal rows. */
 const PART_NUMBER = /(?:^|[/\\])(part-[^/\\.]+)[^/\\]*$/;
 
+/** What a path adds to its file's contents. Two files are the same only if this is. */
+export const pathKeyOf = (path: string): string =>
+  JSON.stringify([...partitionsOf(path), PART_NUMBER.exec(path)?.[1]]);
+
 async function withQueue<T>(source: Source, work: (queue: ByteQueue) => Promise<T>): Promise<T> {
   const queue = new ByteQueue(source.open());
   try {
@@ -39,9 +43,7 @@ export class Repeats {
     // A source that cannot be opened says so when it is read.
     const start = await withQueue(source, (queue) => queue.take(START_BYTES)).catch(() => undefined);
     if (!start?.length) return undefined;
-    const key =
-      JSON.stringify([...partitionsOf(source.name), PART_NUMBER.exec(source.name)?.[1]]) +
-      toBinaryString(start);
+    const key = pathKeyOf(source.name) + toBinaryString(start);
     const alike = this.#byStart.get(key) ?? [];
     for (const earlier of alike) {
       const differ = earlier.isPlain && source.isPlain && earlier.file?.byteLength !== source.file.byteLength;

@@ -54,8 +54,9 @@ export class Run {
   }
 }
 
-const widthFor = (names: number): number => (names === 0 ? 0 : names < 0x100 ? 1 : names < 0x10000 ? 2 : 4);
-const varintBytes = (value: number): number => 1 + Math.floor((31 - Math.clz32(value | 1)) / 7);
+export const widthFor = (names: number): number =>
+  names === 0 ? 0 : names < 0x100 ? 1 : names < 0x10000 ? 2 : 4;
+export const varintBytes = (value: number): number => 1 + Math.floor((31 - Math.clz32(value | 1)) / 7);
 
 export interface BlockRows {
   batch: EventColumns;
@@ -68,7 +69,7 @@ export interface BlockRows {
 }
 
 /** Bytes that are written one after another, into memory that is used again. */
-class Output {
+export class Output {
   bytes = new Uint8Array(256);
   view = new DataView(this.bytes.buffer);
   length = 0;

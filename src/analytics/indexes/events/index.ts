@@ -20,9 +20,12 @@ export const eventsIndex: Index = {
   },
 
   async list(space, shard, day) {
-    const parts = space.features.keepEvents ? await openEvents(space, shard, day) : [];
-    // A writer may start the next part meanwhile.
-    return { keys: Array.from({ length: parts.length + 1 }, (_, part) => shard.of(day).events(part)) };
+    const { length } = await openEvents(space, shard, day);
+    // A writer may start the next part meanwhile, and a crash may have left drafts.
+    const keys = shard.of(day);
+    return {
+      keys: Array.from({ length: length + 1 }, (_, part) => [keys.events(part), keys.draft(part)]).flat(),
+    };
   },
 
   async tracesOn(search) {

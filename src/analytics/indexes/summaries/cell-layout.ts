@@ -72,7 +72,7 @@ export class CellLayout {
             const bucket = buckets[part.code];
             if (!bucket) continue;
             writeIn(bucket, part.rows);
-            indexBucket(writers.of(shard), space, space.shards[shard], bucket, now);
+            indexBucket(writers.of(shard), space.shards[shard], bucket);
           }
         }
       }

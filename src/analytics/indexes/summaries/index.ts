@@ -1,22 +1,43 @@
 // Details that are added up as they come. cells.ts says how.
 
 import { allFinished } from "../../lists.js";
-import { WHOLE } from "../../schema/features.js";
+import { type Facet, WHOLE } from "../../schema/features.js";
 import type { ShardKeys } from "../../schema/keys.js";
 import type { Namespace } from "../../schema/namespace.js";
 import type { Command } from "../../store/port.js";
 import type { Bucket } from "../../time/buckets.js";
 import { dayBucket } from "../../time/buckets.js";
 import { hoursAndMinutesOf } from "../calendar.js";
-import type { Index } from "../index-type.js";
+import type { Index, Listing } from "../index-type.js";
 import { type Cell, cellsIn, hasOwnUsers } from "./cells.js";
 import { admitFrom, mergeCells } from "./merging.js";
 
 const CELL_KINDS = ["users", "roll", "items", "histogram"] as const;
 const FACET_KINDS = ["sums", "rests", "values", "vouched"] as const;
 
-async function bucketsOf(space: Namespace, shard: ShardKeys, day: number): Promise<Bucket[]> {
+/** A day, and its hours and minutes. */
+export async function bucketsOf(space: Namespace, shard: ShardKeys, day: number): Promise<Bucket[]> {
   return [dayBucket(space.zone, day), ...(await hoursAndMinutesOf(space, shard, day))];
+}
+
+export function listFacets(shard: ShardKeys, buckets: Bucket[], facets: Facet[]): Listing {
+  const pairs = buckets.flatMap(({ name }) => facets.map((facet) => [name, facet.name]));
+  return {
+    keys: pairs.flatMap(([bucket, facet]) => FACET_KINDS.map((kind) => shard.key(kind, bucket, facet))),
+    lists: pairs.map(([bucket, facet]) => ({
+      key: shard.key("cells", bucket, facet),
+      keysOf: (cells) => cells.flatMap((cell) => CELL_KINDS.map((kind) => shard.key(kind, bucket, cell))),
+    })),
+  };
+}
+
+export function listBuckets({ features, settings }: Namespace, shard: ShardKeys, buckets: Bucket[]): Listing {
+  return {
+    ...listFacets(shard, buckets, [WHOLE, ...features.facets, ...settings.droppedFacets]),
+    erasers: buckets.flatMap(({ grain, name }): Command[] =>
+      grain ? [["zrem", shard.indexOf(grain), name]] : [],
+    ),
+  };
 }
 
 export const summariesIndex: Index = {
@@ -24,22 +45,8 @@ export const summariesIndex: Index = {
     writing.cells?.write(day, writing);
   },
 
-  async list(space, shard, day) {
-    if (!space.features.hasSummaries) return {};
-    const buckets = await bucketsOf(space, shard, day);
-    const facets = [WHOLE, ...space.features.facets];
-    const pairs = buckets.flatMap(({ name }) => facets.map((facet) => [name, facet.name]));
-    return {
-      keys: pairs.flatMap(([bucket, facet]) => FACET_KINDS.map((kind) => shard.key(kind, bucket, facet))),
-      lists: pairs.map(([bucket, facet]) => ({
-        key: shard.key("cells", bucket, facet),
-        keysOf: (cells) => cells.flatMap((cell) => CELL_KINDS.map((kind) => shard.key(kind, bucket, cell))),
-      })),
-      erasers: buckets.flatMap(({ grain, name }): Command[] =>
-        grain ? [["zrem", shard.indexOf(grain), name]] : [],
-      ),
-    };
-  },
+  list: async (space, shard, day) =>
+    space.features.hasSummaries ? listBuckets(space, shard, await bucketsOf(space, shard, day)) : {},
 
   async merge(merging, shard) {
     const { source, target, day } = merging;

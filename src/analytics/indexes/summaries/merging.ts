@@ -1,13 +1,13 @@
 import { normalized } from "../../../numbers/int64.js";
 import type { DayMerge } from "../../edits/day-merge.js";
+import type { Count } from "../../edits/ledger.js";
 import { type Facet, WHOLE } from "../../schema/features.js";
 import { escaped, type ShardKeys } from "../../schema/keys.js";
-import type { KeyWriter } from "../../store/key-writer.js";
 import type { Bucket } from "../../time/buckets.js";
 import { admit, admittedKey, areWhole, isCapped } from "./admission.js";
 import { Cell, cellName, hasOwnUsers, isLacking, readCells, spellOthers } from "./cells.js";
 
-/** Applies for cells for the source's values, and gives those that have them. A second call changes nothing. */
+/** Applies for cells for the source's values, and gives those that have them. */
 export async function admitFrom(merging: DayMerge, facet: Facet): Promise<Set<string>> {
   const { source, target, day, bucket } = merging;
   if (facet === WHOLE) return new Set();
@@ -17,7 +17,8 @@ export async function admitFrom(merging: DayMerge, facet: Facet): Promise<Set<st
   if (await isCapped(source, day, facet)) {
     const whole = await areWhole(source, day, facet, values);
     const key = target.shards[0].key("vouched", bucket.name, facet.name);
-    await merging.once(target.shards[0], key, [key], (writer) => {
+    // Each pass counts like another source, so a value stays whole only if it was in all of them.
+    await merging.write(target.shards[0], key, (writer) => {
       for (const value of ["", ...values.filter((_, at) => whole[at])]) writer.increment(key, value, 1);
     });
   }
@@ -48,13 +49,23 @@ export async function mergeCells(
   const [counts, sums, rests] = (["cells", "sums", "rests"] as const).map((kind) =>
     home.key(kind, bucket.name, facet.name),
   );
-  const write = (writer: KeyWriter): void =>
-    cells.forEach(({ events, sum }, at) => {
-      writer.increment(counts, heirs[at].name, events);
-      if (sum.units !== 0n) writer.increment(sums, heirs[at].name, normalized(sum.units));
-      if (sum.rest !== 0) writer.incrementFloat(rests, heirs[at].name, sum.rest);
-    });
-  await merging.once(home, shard.key("cells", bucket.name, facet.name), [counts, sums, rests], write, bucket);
+  const ofCells = cells.map(
+    ({ name, events, sum }, at): Count => ({
+      name,
+      note: `${events} ${sum.units} ${sum.rest}`,
+      add(writer, before) {
+        const [oldEvents, oldUnits = "0", oldRest = "0"] = before.split(" ");
+        const [units, rest] = [sum.units - BigInt(oldUnits), sum.rest - Number(oldRest)];
+        writer.increment(counts, heirs[at].name, events - Number(oldEvents));
+        if (units !== 0n) writer.increment(sums, heirs[at].name, normalized(units));
+        if (rest !== 0) writer.incrementFloat(rests, heirs[at].name, rest);
+      },
+    }),
+  );
+  await merging.addCounts(
+    { shard, key: shard.key("cells", bucket.name, facet.name), counts: ofCells },
+    { shard: home, keys: [counts, sums, rests], bucket },
+  );
   for (const [at, cell] of cells.entries()) {
     const add = (kind: "histogram" | "items"): Promise<void> =>
       merging.addHash(shard, () => cell.key(kind), { into: heirs[at].key(kind), bucket });

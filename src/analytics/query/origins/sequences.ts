@@ -1,7 +1,7 @@
 // Answers ordered funnels from sequences, which have only each event's name, user and time.
 
 import { NotCoveredError } from "../../errors.js";
-import { coverageOf } from "../coverage.js";
+import { coverageOf, summaryChoices } from "../coverage.js";
 import type { Filter } from "../filter.js";
 import { both, isByName } from "../filter.js";
 import type { Origin } from "../query.js";
@@ -14,7 +14,7 @@ export const sequences: Origin = {
     const isListed = (step: Filter): boolean =>
       isByName(step) && !step.event.isNegated && !step.event.has("");
     if (!walk.steps.every((step) => isListed(both(filter, step)))) return false;
-    if (space.features.sequences) return coverageOf(space, query, ["sequences"]);
+    if (space.features.sequences) return coverageOf(space, query, ["sequences", ...summaryChoices(space)]);
     return new NotCoveredError("An ordered funnel needs the option sequences, or keepEvents", "keepEvents");
   },
 

@@ -24,7 +24,7 @@ import { storeOf } from "../../store/stores.js";
 import { Sum } from "../../sums.js";
 import { dayBucket, timeName } from "../../time/buckets.js";
 import { dayName } from "../../time/days.js";
-import { coverageOf } from "../coverage.js";
+import { coverageOf, summaryChoices } from "../coverage.js";
 import type { Filter } from "../filter.js";
 import { ANY } from "../filter.js";
 import type { Clock, Origin, Query, Verdict } from "../query.js";
@@ -182,6 +182,7 @@ export const summaries: Origin = {
     if (verdict !== true) return verdict;
     const ofWhole = clock ? [] : ["values"];
     return coverageOf(space, query, [
+      ...summaryChoices(space),
       ...(clock ? [clock.grain.option] : []),
       ...(facet === WHOLE ? ofWhole : [facet.choice]),
     ]);

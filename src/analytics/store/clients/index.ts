@@ -6,7 +6,7 @@ import { remotePort } from "./remote-port.js";
 
 /** Gives undefined if the store is neither client, and throws for a kind of client that cannot be used. */
 export function clientPort(store: unknown): Port | undefined {
-  if (isIoredis(store)) return remotePort(ioredisDriver(store));
-  if (isNodeRedis(store)) return remotePort(nodeRedisDriver(store));
+  if (isIoredis(store)) return remotePort(store, ioredisDriver(store));
+  if (isNodeRedis(store)) return remotePort(store, nodeRedisDriver(store));
   return undefined;
 }

@@ -1,5 +1,6 @@
 import type { Command, Port } from "../port.js";
 import { LogCache } from "../server/log-cache.js";
+import { commitByScript } from "./commit-script.js";
 import type { Driver, Send, Word, Words } from "./driver.js";
 import { plainReply } from "./replies.js";
 import { retried } from "./retry.js";
@@ -25,7 +26,7 @@ async function policyOf(send: Send): Promise<string[]> {
   return [];
 }
 
-export function remotePort(driver: Driver): Port {
+export function remotePort(client: object, driver: Driver): Port {
   const sendAlone = (route: string, words: Words) =>
     retried(driver, route, () => driver.sendAlone(route, words));
 
@@ -42,14 +43,23 @@ export function remotePort(driver: Driver): Port {
 
   const logs = new LogCache((command) => sendAlone(String(command[1]), wordsOf(command)));
 
+  async function run(route: string, commands: Command[]): Promise<unknown[]> {
+    if (commands.length === 0) return [];
+    const replies = await transact(route, commands.map(wordsOf));
+    for (const reply of replies) if (reply instanceof Error) throw reply;
+    return replies.map(plainReply);
+  }
+
   return {
     openLog: (key, day) => logs.open(key, day),
-    async run(route, commands) {
-      if (commands.length === 0) return [];
-      const replies = await transact(route, commands.map(wordsOf));
-      for (const reply of replies) if (reply instanceof Error) throw reply;
-      return replies.map(plainReply);
-    },
+    run,
+    commit: (receipts, commit) =>
+      commitByScript(
+        client,
+        receipts,
+        commit,
+        async (call) => (await run(receipts ?? String(commit.writes[0][1]), [call]))[0],
+      ),
     async readBytes(keys) {
       if (keys.length === 0) return [];
       return (await sendAlone(keys[0], ["mget", ...keys])) as (Uint8Array | null)[];

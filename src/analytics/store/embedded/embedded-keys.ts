@@ -14,20 +14,19 @@ import { addToField, expectFields } from "../../../wasm/values/counts.js";
 import type { HashValue } from "../../../wasm/values/hash.js";
 import { SortedSetValue } from "../../../wasm/values/sorted-set.js";
 import type { ShardKeys } from "../../schema/keys.js";
-import type { DayChanges, KeyWriter } from "../key-writer.js";
+import type { KeyWriter } from "../key-writer.js";
+import { newToken } from "../tokens.js";
 
 /** One attempt at such a command. It is used again for the next. */
-export class EmbeddedWrite implements DayChanges {
+export class EmbeddedWrite {
   frame!: Frame;
   /** They cannot be undone, and cannot fail. */
   readonly lastSteps: (() => void)[] = [];
   hasGainedDay = false;
-  losers: ShardKeys[] = [];
 
   begin(frame: Frame): void {
     this.frame = frame;
     this.hasGainedDay = false;
-    if (this.losers.length > 0) this.losers = [];
     if (this.lastSteps.length > 0) this.lastSteps.length = 0;
   }
 
@@ -43,6 +42,12 @@ export class EmbeddedKeys implements KeyWriter {
     protected readonly write: EmbeddedWrite,
     protected readonly keys: ShardKeys,
   ) {}
+
+  put(key: string, field: string, value: string): void {
+    this.hash(key).put(field, value);
+    this.db.emit("hset", key);
+    this.frame.feedAs(["HSET", key, field, value]);
+  }
 
   increment(key: string, field: string, amount: Int64): void {
     this.#incrementIn(this.hash(key), key, field, amount);
@@ -74,28 +79,30 @@ export class EmbeddedKeys implements KeyWriter {
     this.putScore(key, member, (this.sortedSet(key).score(member) ?? 0) + amount);
   }
 
-  /** Tells whether that changed anything. */
-  putScore(key: string, member: string, score: number): boolean {
+  putScore(key: string, member: string, score: number): void {
     const set = this.sortedSet(key);
-    if (set.score(member) === score) return false;
+    if (set.score(member) === score) return;
     set.put(member, score);
     this.db.emit("zadd", key);
     this.frame.feedAs(["ZADD", key, score, member]);
-    return true;
   }
 
-  indexDay(day: number, name: string, oldest: number | undefined): void {
-    const { keys, write } = this;
-    if (this.putScore(keys.days, name, day)) write.hasGainedDay = true;
-    if (oldest !== undefined && this.trim(keys.days, oldest)) write.losers.push(keys);
+  indexDay(day: number): void {
+    const { days, stamps } = this.keys;
+    const { name, writesField } = this.keys.of(day);
+    const hash = this.hash(stamps);
+    const isNew = hash.lookUp(name) === 0;
+    this.#incrementIn(hash, stamps, writesField, 1);
+    this.db.emit("hincrby", stamps);
+    this.putScore(days, name, day);
+    if (!isNew) return;
+    this.put(stamps, name, newToken());
+    this.write.hasGainedDay = true;
   }
 
-  /** Tells whether there is anything to remove. */
-  trim(key: string, least: number): boolean {
+  trim(key: string, least: number): void {
     const set = findSortedSet(this.db, key);
-    if (!set || set.lowestScore >= least) return false;
-    this.#trimLast(key, new SortedSetValue(set.core, set.cell), least);
-    return true;
+    if (set && set.lowestScore < least) this.#trimLast(key, new SortedSetValue(set.core, set.cell), least);
   }
 
   /** `known` is the key's cell, if the caller has it at hand. */

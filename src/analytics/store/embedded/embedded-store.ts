@@ -7,6 +7,7 @@ import { EMBEDDED_BATCH } from "../../ingest/batch-limits.js";
 import type { Roster } from "../../people/roster.js";
 import type { ShardKeys } from "../../schema/keys.js";
 import type { Namespace } from "../../schema/namespace.js";
+import type { Expectation } from "../commit.js";
 import { withCopiedDictionary } from "../copying.js";
 import type { KeyWriter } from "../key-writer.js";
 import type { Build, KeysOf } from "../plan.js";
@@ -24,6 +25,8 @@ export class EmbeddedStore implements Store {
   readonly batchRows = EMBEDDED_BATCH;
   readonly #writers = new WeakMap<Batch, EmbeddedBatch>();
   readonly #runs = new OpenRuns();
+  /** The eviction policy as it was last seen. Another may call for taking the TTLs away. */
+  #policy: string | undefined;
 
   constructor(
     private readonly space: Namespace,
@@ -65,13 +68,19 @@ export class EmbeddedStore implements Store {
   }
 
   /** Commands in a transaction would each meet a full store on their own, so this is one command. */
-  async transact(shard: ShardKeys, write: (writer: KeyWriter) => void): Promise<void> {
+  async transact(
+    shard: ShardKeys,
+    expected: Expectation[],
+    write: (writer: KeyWriter) => void,
+  ): Promise<boolean> {
+    if (!this.port.holds(expected)) return false;
     this.port.write((frame) => {
       const attempt = new EmbeddedWrite();
       attempt.begin(frame);
       write(new EmbeddedKeys(attempt, shard));
       attempt.end();
     });
+    return true;
   }
 
   async measure(shard: ShardKeys, keysOf: KeysOf, build: Build): Promise<number[][]> {
@@ -95,7 +104,9 @@ export class EmbeddedStore implements Store {
     return shards.length === 1 ? work(this.port, shards[0].ids) : withCopiedDictionary(this.space, work);
   }
 
-  readonly #readSettings = ({ db }: Frame): void => {
+  readonly #readSettings = ({ db, engine }: Frame): void => {
+    if (engine.eviction.policy !== this.#policy) this.space.upkeep.minute = undefined;
+    this.#policy = engine.eviction.policy;
     const stored = findString(db, this.space.settings.key);
     this.space.notice(stored?.length ?? 0, () => (stored ? toText(stored.get()) : null));
   };

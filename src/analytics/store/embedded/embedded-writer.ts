@@ -6,12 +6,14 @@ import { findHash } from "../../../families/hashes/type.js";
 import { sketchToEdit } from "../../../families/hyperloglogs/commands.js";
 import { createSet, findSet } from "../../../families/sets/type.js";
 import { index } from "../../../families/shared/arguments.js";
+import { findSortedSet } from "../../../families/sorted-sets/type.js";
 import { createString, findString } from "../../../families/strings/type.js";
 import type { Frame } from "../../../kernel/frame.js";
 import { Column, type Rows, type Staged } from "../../../wasm/values/column.js";
 import { Sketch } from "../../../wasm/values/sketch.js";
 import { StringValue } from "../../../wasm/values/string.js";
 import { shown } from "../../checks.js";
+import { type Identified, identifiedIn, leastKeptScore, rowsToKeep } from "../../indexes/event-ids.js";
 import { BlockWriter, PART_BYTES } from "../../indexes/events/blocks.js";
 import { MOST_UNROLLED_NAMES, originOf, suitsRoll } from "../../indexes/records.js";
 import { admitIn } from "../../indexes/summaries/admission.js";
@@ -23,13 +25,15 @@ import { pathOf } from "../../people/aliases.js";
 import type { ShardKeys } from "../../schema/keys.js";
 import { escaped } from "../../schema/keys.js";
 import type { Namespace } from "../../schema/namespace.js";
-import type { DayChanges } from "../key-writer.js";
 import { newHeader } from "../log-header.js";
 import type { ShardWriter, Writers } from "../shard-writer.js";
-import type { Step } from "../store.js";
+import type { Step, Written } from "../store.js";
 import type { Embedded } from "./embedded.js";
 import { EmbeddedKeys, EmbeddedWrite } from "./embedded-keys.js";
 import type { OpenRuns } from "./open-runs.js";
+
+const NO_EVENTS: readonly Identified[] = [];
+const NOTHING_WRITTEN: Written = { hasGainedDay: false };
 
 const badDictionary = (key: string): RangeError =>
   new RangeError(`${shown(key)} is full, or holds something that is no bit offset`);
@@ -42,6 +46,7 @@ export class EmbeddedBatch extends EmbeddedWrite implements Writers {
   readonly blocks = new BlockWriter();
   readonly #writing: BatchWriting;
   #step: Step | undefined;
+  #identified: readonly Identified[] = NO_EVENTS;
   readonly #writers: EmbeddedWriter[] = [];
   #cells: CellLayout | undefined;
   #now = 0;
@@ -59,11 +64,18 @@ export class EmbeddedBatch extends EmbeddedWrite implements Writers {
   }
 
   /** The result is good until the next call. Requires: the batch is sealed. */
-  write(now: number, step?: Step): DayChanges {
+  write(now: number, step?: Step): Written {
     const { store, space, batch } = this;
     this.#step = step;
     if (space.features.hasAliases) batch.users.rename(store.read(this.#findAliases));
     this.#now = now;
+    if (step && !store.holds(step.shards.flatMap(step.expected))) return NOTHING_WRITTEN;
+    if (batch.features !== space.features) batch.narrowTo(space.features);
+    this.#identified = batch.eventIds.size === 0 ? NO_EVENTS : store.read(this.#findUnseen);
+    if (this.#identified.length < batch.eventIds.size) {
+      const rest = batch.select(rowsToKeep(batch, batch.everyRow(), this.#identified), space.zone);
+      return rest.size === 0 ? NOTHING_WRITTEN : new EmbeddedBatch(store, space, rest, this.runs).write(now);
+    }
     this.#cells = CellLayout.of(space, batch, now);
     this.bins = this.#cells?.values && new Column(store.engine.core, this.#cells.values.bins);
     store.write(this.#attempt);
@@ -82,9 +94,8 @@ export class EmbeddedBatch extends EmbeddedWrite implements Writers {
     const cells = this.#cells;
     this.begin(frame);
     this.runs.dropUnconfirmed();
-    // All shards are written at once, so the first can speak for them.
-    if (this.#step?.isTaken(this.space.shards[0])) return;
-    this.#step?.note(this.of(0), this.space.shards[0]);
+    if (this.#step) for (const shard of this.#step.shards) this.#step.note(this.of(shard.number), shard);
+    if (this.#identified.length > 0) this.#claimIds();
     this.users.lend();
     this.items.lend();
     this.bins?.lend();
@@ -94,6 +105,37 @@ export class EmbeddedBatch extends EmbeddedWrite implements Writers {
     this.#writing.write(this.#now, cells);
     this.users.keepOffsets();
     this.end();
+  };
+
+  /** Servers that share the store need the claims. Ids that have been kept long enough go. */
+  #claimIds(): void {
+    const { space } = this;
+    const least = leastKeptScore(space, this.#now);
+    if (space.shards.length > 1)
+      for (const event of this.#identified)
+        this.of(event.claimShard.number).putScore(
+          event.claimShard.claims,
+          event.id,
+          event.claimScore(this.#now),
+        );
+    for (const shard of new Set(
+      this.#identified.flatMap(({ shards, claimShard }) => [...shards, claimShard]),
+    ))
+      for (const key of [shard.seen, shard.claims]) this.of(shard.number).trim(key, least);
+  }
+
+  readonly #findUnseen = ({ db, engine }: Frame): Identified[] => {
+    const least = leastKeptScore(this.space, this.#now);
+    function keptScore(key: string, id: string): number | undefined {
+      engine.core.returnHandles();
+      const score = findSortedSet(db, key)?.score(id);
+      return score !== undefined && score >= least ? score : undefined;
+    }
+    return identifiedIn(this.space, this.batch).filter((event) => {
+      const claim = keptScore(event.claimShard.claims, event.id);
+      if (claim !== undefined && !event.owns(claim)) return false;
+      return event.shards.every(({ seen }) => keptScore(seen, event.id) === undefined);
+    });
   };
 
   /** By row, the person behind each user who is an alias. */
@@ -265,6 +307,15 @@ class EmbeddedWriter extends EmbeddedKeys implements ShardWriter {
     const write: Bulk[] = ["ZADD", key];
     for (const row of users.changed(raised)) write.push(batch.times[row], batch.users.bytesAt(row));
     this.frame.feedAs(write);
+  }
+
+  seeUser(user: string, time: number): void {
+    const { online } = this.keys;
+    if (time > (findSortedSet(this.db, online)?.score(user) ?? -Infinity)) this.putScore(online, user, time);
+  }
+
+  noteEventId(id: string, score: number): void {
+    this.putScore(this.keys.seen, id, score);
   }
 
   seeAhead(user: string, time: number): void {

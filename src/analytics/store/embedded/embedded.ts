@@ -12,8 +12,10 @@ import type { Engine } from "../../../kernel/engine.js";
 import type { Frame } from "../../../kernel/frame.js";
 import { status } from "../../../shape.js";
 import type { StringValue } from "../../../wasm/values/string.js";
-import { TOKEN_BYTES } from "../log-header.js";
+import type { Call, Commit, Expectation } from "../commit.js";
+import { commitBy, holds } from "../commit.js";
 import type { Command, Log, Port } from "../port.js";
+import { TOKEN_BYTES } from "../tokens.js";
 
 const NO_ARGUMENTS: Args = [];
 
@@ -52,14 +54,28 @@ export class Embedded implements Port {
 
   async run(_route: string, commands: Command[]): Promise<unknown[]> {
     const { table } = this.#caller.session;
-    const calls = commands.map(([name, ...given]) => {
-      const args = given.flat();
-      return { command: table.resolve(name, args), args };
+    const onlyReads = commands.every(([name]) => (table.find(name)?.flags ?? 0) & READ);
+    return this.#execute(onlyReads ? this.#callingToRead : this.#calling, (frame) => {
+      const call = this.#callIn(frame);
+      return commands.map((command) => call(command));
     });
-    const onlyReads = calls.every(({ command }) => command.flags & READ);
-    return this.#execute(onlyReads ? this.#callingToRead : this.#calling, (frame) =>
-      calls.map(({ command, args }) => present(command.reply, frame.call(command, args), false)),
-    );
+  }
+
+  async commit(_receipts: string | undefined, commit: Commit): Promise<unknown[] | undefined> {
+    const { engine } = this;
+    return this.#execute(this.#calling, (frame) => {
+      const { maxmemory } = engine;
+      if (commit.isRemoval) engine.maxmemory = 0;
+      try {
+        return commitBy(this.#callIn(frame), commit);
+      } finally {
+        engine.maxmemory = maxmemory;
+      }
+    });
+  }
+
+  holds(expected: readonly Expectation[]): boolean {
+    return this.#execute(this.#callingToRead, (frame) => holds(this.#callIn(frame), expected));
   }
 
   async readBytes(keys: string[]): Promise<(Uint8Array | null)[]> {
@@ -85,6 +101,15 @@ export class Embedded implements Port {
 
   async evictionPolicies(): Promise<string[]> {
     return [this.engine.eviction.policy];
+  }
+
+  #callIn(frame: Frame): Call {
+    return ([name, ...given], asBytes = false) => {
+      const args = given.flat();
+      const command = frame.session.table.resolve(name, args);
+      frame.wantsText = !asBytes;
+      return present(command.reply, frame.call(command, args), asBytes);
+    };
   }
 
   #command(flags: number): KernelCommand {

@@ -4,8 +4,9 @@
 import { toText } from "../../../bytes.js";
 import { grown } from "../../ingest/name-column.js";
 import { allFinished, sumOf } from "../../lists.js";
-import { HEADER_BYTES, TOKEN_BYTES } from "../log-header.js";
+import { HEADER_BYTES } from "../log-header.js";
 import type { Command, Log } from "../port.js";
+import { TOKEN_BYTES } from "../tokens.js";
 
 const MOST_BYTES = 2 ** 26;
 const BYTES_A_FETCH = 2 ** 20;

@@ -6,6 +6,7 @@ import { Roster } from "../../people/roster.js";
 import { Transaction } from "../../people/transaction.js";
 import type { ShardKeys } from "../../schema/keys.js";
 import type { Namespace } from "../../schema/namespace.js";
+import type { Expectation } from "../commit.js";
 import { onCopy, withCopiedDictionary } from "../copying.js";
 import type { Embedded } from "../embedded/embedded.js";
 import { measureIn, topOfSetsIn } from "../embedded/readings.js";
@@ -15,21 +16,12 @@ import { planFrom, resolved } from "../plan.js";
 import type { Command } from "../port.js";
 import { scoredMembers } from "../port.js";
 import type { Ranking, Step, Store, Written } from "../store.js";
-import { writeToServer } from "./server-writer.js";
+import { ifWritable } from "./refusals.js";
+import { writeToServer } from "./server-batch.js";
 import { TRANSACTIONS } from "./transactions.js";
 
 const KEYS_A_READ = 1000;
 const HASHES_AT_ONCE = 64;
-
-/** Gives undefined if the server takes no writes, as a replica or a full one does. */
-async function ifWritable<T>(work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if (/^(READONLY|OOM) /.test(Object(error).message)) return undefined;
-    throw error;
-  }
-}
 
 /** Redis, Valkey, or anything else that takes only commands. */
 export class ServerStore implements Store {
@@ -60,10 +52,15 @@ export class ServerStore implements Store {
     return writeToServer(roster, batch, now, step);
   }
 
-  async transact(shard: ShardKeys, write: (writer: KeyWriter) => void): Promise<void> {
+  async transact(
+    shard: ShardKeys,
+    expected: Expectation[],
+    write: (writer: KeyWriter) => void,
+  ): Promise<boolean> {
     const transaction = new Transaction(this.space, shard);
+    for (const each of expected) transaction.expected.push(each);
     write(transaction);
-    await transaction.send(new Roster(this.space));
+    return (await transaction.send(new Roster(this.space))) !== undefined;
   }
 
   async measure(shard: ShardKeys, keysOf: KeysOf, build: Build): Promise<number[][]> {

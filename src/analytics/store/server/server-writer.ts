@@ -1,24 +1,16 @@
-// A batch as one transaction for each shard of a store that takes only commands.
+// One shard's part of a batch, as a transaction for a store that takes only commands.
 
 import type { Int64 } from "../../../numbers/int64.js";
 import type { Rows } from "../../../wasm/values/column.js";
 import { BlockWriter, Run } from "../../indexes/events/blocks.js";
-import { admit } from "../../indexes/summaries/admission.js";
-import { CellLayout } from "../../indexes/summaries/cell-layout.js";
 import type { Batch } from "../../ingest/batch.js";
 import { Labels } from "../../ingest/event-columns.js";
-import { addToBatch, withIndex } from "../../ingest/events.js";
 import type { NameColumn } from "../../ingest/name-column.js";
-import { BatchWriting } from "../../ingest/writing.js";
-import { allFinished } from "../../lists.js";
-import { commit } from "../../people/moving.js";
-import type { Roster } from "../../people/roster.js";
 import { Transaction } from "../../people/transaction.js";
 import type { ShardKeys } from "../../schema/keys.js";
 import type { Namespace } from "../../schema/namespace.js";
 import { dayBucket } from "../../time/buckets.js";
 import type { ShardWriter } from "../shard-writer.js";
-import type { Step, Written } from "../store.js";
 
 function countsOf(names: NameColumn, rows: Rows): Map<string, number> {
   const counts = new Map<string, number>();
@@ -29,7 +21,7 @@ function countsOf(names: NameColumn, rows: Rows): Map<string, number> {
   return counts;
 }
 
-class ServerWriter extends Transaction implements ShardWriter {
+export class ServerWriter extends Transaction implements ShardWriter {
   constructor(
     space: Namespace,
     shard: ShardKeys,
@@ -37,6 +29,15 @@ class ServerWriter extends Transaction implements ShardWriter {
     private readonly userAt: (row: number) => string,
   ) {
     super(space, shard);
+  }
+
+  seeUser(user: string, time: number): void {
+    this.seeIds([[user, time]]);
+  }
+
+  noteEventId(id: string, score: number): void {
+    this.expected.push([["zscore", this.shard.seen, id], null]);
+    this.putScore(this.shard.seen, id, score);
   }
 
   /** A set needs no number unless events are kept, but the dictionary has every user wherever the store is. */
@@ -105,55 +106,4 @@ class ServerWriter extends Transaction implements ShardWriter {
     }
     this.seeIds([...latest]);
   }
-}
-
-/** Reads a batch's events again, under the options that the store turned out to have. Gives the first refusal. */
-function reread(space: Namespace, batch: Batch): unknown {
-  const events = batch.copies.splice(0);
-  batch.clear();
-  batch.begin(space.features);
-  try {
-    for (const event of events) addToBatch(space, batch, event);
-    return undefined;
-  } catch (error) {
-    return withIndex(error, batch.firstIndex + batch.size);
-  } finally {
-    batch.seal(space.zone);
-  }
-}
-
-export async function writeToServer(
-  roster: Roster,
-  batch: Batch,
-  now: number,
-  step?: Step,
-): Promise<Written> {
-  const { space } = roster;
-  // Meeting the users also brings the settings up to date.
-  const given = Array.from({ length: batch.size }, (_, row) => batch.users.textAt(row));
-  const people = await roster.meet(given.filter((user) => user !== ""));
-  const users = given.map((user) => people.get(user) ?? user);
-  const refusal =
-    batch.features !== space.features && batch.copies.length > 0 ? reread(space, batch) : undefined;
-  if (space.features.hasAliases) batch.users.rename(users.slice(0, batch.size).entries());
-  const cells = CellLayout.of(space, batch, now);
-  await allFinished(
-    (cells?.applications ?? []).map(async (each) => each.settle(await admit(space, each, now))),
-  );
-  const writers = new Map<number, ServerWriter>();
-  function of(shard: number): ServerWriter {
-    const writer =
-      writers.get(shard) ?? new ServerWriter(space, space.shards[shard], batch, (row) => users[row]);
-    writers.set(shard, writer);
-    return writer;
-  }
-  new BatchWriting(space, batch, { of }).write(now, cells);
-  const all = [...writers.values()].filter(({ shard }) => !step?.isTaken(shard));
-  for (const writer of all) step?.note(writer, writer.shard);
-  const outcomes = await allFinished(all.map((writer) => commit(roster, writer)));
-  return {
-    refusal,
-    hasGainedDay: outcomes.some(({ hasGainedDay }) => hasGainedDay),
-    losers: all.filter((_, at) => outcomes[at].hasLostDay).map(({ shard }) => shard),
-  };
 }
