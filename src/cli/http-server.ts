@@ -3,6 +3,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener, RequestError } from "@hono/node-server";
+import { connections } from "../http/password.js";
 
 export type Handler = (request: Request) => Promise<Response>;
 
@@ -27,6 +28,7 @@ export async function listenForHttp(
       // Only a proxy is sent a whole URL, and the standard `Request` has no TRACE.
       if (!incoming.url?.startsWith("/") || incoming.method === "TRACE")
         throw new RequestError("not for this server");
+      connections.set(request, incoming.socket);
       return handle(request);
     },
     {

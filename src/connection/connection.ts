@@ -1,7 +1,8 @@
 import type { Bulk } from "../bytes.js";
 import { error } from "../errors.js";
-import { type Args, type Command, quoted, TAKES_INTEREST, UNQUEUED } from "../kernel/command.js";
+import { type Args, type Command, quoted, TAKES_INTEREST, UNQUEUED, WRITE } from "../kernel/command.js";
 import type { Frame } from "../kernel/frame.js";
+import { ReplySize } from "../kernel/reply-size.js";
 import { type Call, Session } from "../kernel/session.js";
 import { ReplyError } from "../reply-error.js";
 import { Frames } from "../resp/writer.js";
@@ -66,6 +67,8 @@ export class Connection extends Session implements Peer {
   private transactionBytes = 0;
   private waitBytes = 0;
   private overSoftLimitSince = Infinity;
+  /** Whether the running command's reply was too large for this client's limits, so that it closes the connection. */
+  private isOverrun = false;
 
   constructor(
     readonly hub: Hub,
@@ -222,6 +225,10 @@ export class Connection extends Session implements Peer {
     } else if (this.wire.state === "open") {
       const { writer } = this.wire;
       const before = writer.length;
+      if (this.wouldOverflow(message)) {
+        this.closeForOutput();
+        return;
+      }
       if (typeof message === "string") writer.reply(status, message);
       else writer.push(message);
       this.hub.schedule(this.wire);
@@ -241,8 +248,7 @@ export class Connection extends Session implements Peer {
       hub.stats.inputLimitClosures++;
       this.kill();
     } else if ((hard > 0 && output >= hard) || hub.now - this.overSoftLimitSince > softSeconds * 1000) {
-      hub.stats.outputLimitClosures++;
-      this.kill();
+      this.closeForOutput();
     }
   }
 
@@ -261,6 +267,15 @@ export class Connection extends Session implements Peer {
     this.hub.channels.unsubscribeAll(this);
     this.hub.monitors.connections.delete(this);
     this.hub.tracking.stop(this);
+  }
+
+  override roomFor(command: Command): number {
+    return Math.min(super.roomFor(command), this.outputRoomFor(command));
+  }
+
+  override refuseReply(command: Command): ReplyError {
+    this.isOverrun ||= this.outputRoomFor(command) < super.roomFor(command);
+    return super.refuseReply(command);
   }
 
   override watch(key: Bulk): void {
@@ -294,6 +309,38 @@ export class Connection extends Session implements Peer {
     } finally {
       if (this.tracker) this.hub.tracking.noteRead(this.tracker, command, args);
     }
+  }
+
+  /**
+   * Returns the size of reply that would close the connection. A write is not held to it: as in Redis it runs to its
+   * end, since a closed connection could not be told that it was undone.
+   */
+  private outputRoomFor({ flags, hasBriefReply }: Command): number {
+    if (hasBriefReply || flags & WRITE || this.isInScript || this.repliesToSkip > 0) return Infinity;
+    return Math.min(this.hardLimit, this.hub.limits.allClientsBytes || Infinity) - this.heldReplyBytes;
+  }
+
+  private get hardLimit(): number {
+    const { normal, pubsub } = this.hub.limits.output;
+    return (this.subscriptions.count > 0 ? pubsub : normal).hard || Infinity;
+  }
+
+  /** Whether a published message would pass the hard limit, in which case it need not be copied. */
+  private wouldOverflow(message: Message): boolean {
+    return typeof message !== "string" && new ReplySize().add(message as Result[]).bytes >= this.hardLimit;
+  }
+
+  private closeForOutput(): void {
+    this.hub.stats.outputLimitClosures++;
+    this.kill();
+  }
+
+  /** Closes the connection in place of a reply, and counts that under the lower of its two limits. */
+  private closeForReply(): void {
+    const { limits, stats } = this.hub;
+    if (this.hardLimit <= (limits.allClientsBytes || Infinity)) stats.outputLimitClosures++;
+    else stats.evictedClients++;
+    this.kill();
   }
 
   private refusalOf({ flags, name, blocking }: Command, args: Args): ReplyError | undefined {
@@ -343,6 +390,10 @@ export class Connection extends Session implements Peer {
   }
 
   private answer(command: Command | undefined, result: Result): void {
+    if (this.isOverrun) {
+      this.closeForReply();
+      return;
+    }
     // CLIENT CACHING applies only to the next command or transaction, so it ends with that one's reply.
     if (this.tracker && !this.queue && !command?.name.startsWith("client|")) this.tracker.isException = false;
     if (result instanceof ReplyError) this.hub.stats.countError(result.code);

@@ -5,7 +5,7 @@ import type { Counting } from "../analytics/types.js";
 import { answer } from "../dashboard/answers.js";
 import { parseQuestion, type Question } from "../dashboard/question.js";
 import type { Subject } from "../dashboard/subject.js";
-import { hasPassword } from "./password.js";
+import { behindPassword } from "./password.js";
 
 export interface DashboardOptions {
   /** What a reader must give, with any user name. Null lets in everyone who can reach the handler. */
@@ -23,7 +23,6 @@ const HEADERS = {
   "referrer-policy": "no-referrer",
   "x-content-type-options": "nosniff",
 };
-const CHALLENGE = { "www-authenticate": 'Basic realm="Dashboard", charset="UTF-8"' };
 
 const refusal = (status: number, error: string, headers = {}): Response =>
   Response.json({ error }, { status, headers: { ...HEADERS, ...headers } });
@@ -42,9 +41,6 @@ async function respondTo(query: string, subject: Subject): Promise<Response> {
 /** The page and its JSON share one path and differ in the query, so the handler need not know where it is mounted. */
 export function handlerFor(subject: Subject, password: string | null): Handler {
   async function respond(request: Request): Promise<Response> {
-    if (password !== null && !(await hasPassword(request, password))) {
-      return refusal(401, "The dashboard needs its password", CHALLENGE);
-    }
     if (request.method !== "GET" && request.method !== "HEAD") {
       return refusal(405, "The dashboard only reads", { allow: "GET, HEAD" });
     }
@@ -52,8 +48,9 @@ export function handlerFor(subject: Subject, password: string | null): Handler {
     if (searchParams.has("ask")) return respondTo(search, subject);
     return new Response(HTML, { headers: { ...HEADERS, "content-type": "text/html; charset=utf-8" } });
   }
+  const guarded = password === null ? respond : behindPassword(password, respond, refusal);
   return async (request) => {
-    const response = await respond(request);
+    const response = await guarded(request);
     return request.method === "HEAD" ? new Response(null, response) : response;
   };
 }

@@ -1,7 +1,7 @@
 import { outOfMemory, replyTooLarge } from "../errors.js";
 import { MAX_DATA_BYTES, MAX_REPLY_BYTES } from "../limits.js";
 import type { Result } from "../shape.js";
-import { MemoryFull, ReadTooLarge } from "../wasm/core.js";
+import { MemoryFull, ReadTooLarge, ReplyTooLarge } from "../wasm/core.js";
 import type { Cell } from "../wasm/records.js";
 import { type Args, type Command, GROW, keysOf, WRITE } from "./command.js";
 import type { Engine } from "./engine.js";
@@ -99,6 +99,9 @@ export class Budget {
       if (thrown instanceof ReadTooLarge) {
         throw this.maxmemory === 0 ? replyTooLarge(`${MAX_REPLY_BYTES} bytes`) : outOfMemory();
       }
+      // A script turns this into its own error for too much memory.
+      if (thrown instanceof ReplyTooLarge && !frame.session.isInScript)
+        throw frame.session.refuseReply(command);
       if (!(thrown instanceof MemoryFull)) throw thrown;
       if (hasBorrowed) throw outOfMemory();
       const { usedBytes } = engine;
@@ -112,6 +115,7 @@ export class Budget {
         core.setLimit(this.limit, this.liftedLimit(frame, command));
         hasBorrowed = true;
       }
+      frame.replyRoom = frame.session.roomFor(command);
       try {
         return frame.attempt(command, args);
       } catch (thrownAgain) {

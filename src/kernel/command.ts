@@ -82,6 +82,8 @@ export interface Command {
   readonly beforeFollowing: ((frame: Frame, args: Args) => void) | undefined;
   /** What `typeof` gives for a result that JS callers get as it is, which spares them a look at the shape. */
   readonly plainResult: "number" | "string" | undefined;
+  /** Whether the reply holds only numbers or a status, so that nothing which the command reads is part of it. */
+  readonly hasBriefReply: boolean;
   readonly subcommands: ReadonlyMap<string, Command> | undefined;
 }
 
@@ -94,6 +96,9 @@ const PLAIN_RESULTS: Partial<Record<Shape["kind"], Command["plainResult"]>> = {
   status: "string",
   bulk: "string",
 };
+
+const isBrief = (shape: Shape): boolean =>
+  "of" in shape ? isBrief(shape.of) : ["integer", "counter", "double", "status"].includes(shape.kind);
 
 /** Gives every record the same hidden class, which keeps the dispatcher's property reads fast. */
 export function command(
@@ -117,6 +122,7 @@ export function command(
     blocking,
     beforeFollowing,
     plainResult,
+    hasBriefReply: isBrief(reply),
     subcommands,
   };
 }

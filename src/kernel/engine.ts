@@ -151,6 +151,7 @@ export class Engine {
     frame.flags = flags;
     frame.isReplaying = session.isReplaying;
     frame.readBytes = 0;
+    frame.replyRoom = session.roomFor(command);
     frame.wantsText = wantsText;
     this.clock.release();
     this.isBusy = true;
@@ -186,6 +187,7 @@ export class Engine {
     frame.changes = 0;
     frame.isReplaying = isReplaying;
     frame.readBytes = -Infinity;
+    frame.replyRoom = Infinity;
     frame.wantsText = false;
     if (!isBusy) this.clock.release();
     this.isBusy = true;

@@ -25,6 +25,7 @@ export class Frame implements ReadLimits {
    * How many bytes the command has copied out. It is -Infinity for work that is no command, which may read any amount.
    */
   readBytes = -Infinity;
+  replyRoom = Infinity;
   wantsText = false;
   /** How many changes the command has announced. */
   changes = 0;
@@ -78,6 +79,7 @@ export class Frame implements ReadLimits {
     inner.flags = command.flags | (this.flags & PURE);
     inner.isReplaying = this.isReplaying;
     inner.readBytes = this.readBytes;
+    inner.replyRoom = session.roomFor(command);
     inner.wantsText = this.wantsText;
     engine.switchTo(inner);
     try {

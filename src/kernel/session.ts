@@ -1,5 +1,6 @@
 import { type Bulk, detach } from "../bytes.js";
-import { reentered } from "../errors.js";
+import { reentered, replyTooLarge } from "../errors.js";
+import { MAX_REPLY_BYTES, MAX_REPLY_ELEMENTS } from "../limits.js";
 import { ReplyError } from "../reply-error.js";
 import { type Result, Shaped, status } from "../shape.js";
 import { type Args, type Command, type CommandTable, ENDS_TRANSACTION, UNQUEUED, WRITE } from "./command.js";
@@ -7,6 +8,7 @@ import type { Database } from "./database.js";
 import type { Engine } from "./engine.js";
 import { isUnwatched, type KeyEvent } from "./events.js";
 import type { Frame } from "./frame.js";
+import { LEAST_REPLY_ROOM, ReplySize, standInFor } from "./reply-size.js";
 
 export interface Call {
   readonly command: Command;
@@ -30,6 +32,10 @@ export class Session {
   isExecuting = false;
   /** True while a script or a function runs. */
   isInScript = false;
+  /** The most bytes for the replies that are held at one time: a transaction's, a REST request's, or one in a script. */
+  replyLimit = Infinity;
+  /** How much of `replyLimit` the earlier commands' replies have taken. */
+  heldReplyBytes = 0;
   private watched: { db: Database; key: Bulk; stop: () => void }[] = [];
   private watchedKeyChanged = false;
   private readonly noteChange = (event: KeyEvent): void => {
@@ -90,6 +96,20 @@ export class Session {
     return frame.call(command, args);
   }
 
+  get replyRoom(): number {
+    return Math.max(LEAST_REPLY_ROOM, this.replyLimit - this.heldReplyBytes);
+  }
+
+  /** Returns how many bytes a command may read for its reply. If it needs more, it is stopped and undone. */
+  roomFor(command: Command): number {
+    return command.hasBriefReply ? Infinity : this.replyRoom;
+  }
+
+  /** Returns the error for a command that was undone because it needed more than `roomFor` gave it. */
+  refuseReply(_command: Command): ReplyError {
+    return replyTooLarge(`${this.replyLimit} bytes`);
+  }
+
   watch(key: Bulk): void {
     const { db } = this;
     // Expire the key now if it is due, so that its removal does not count as a change later.
@@ -118,19 +138,41 @@ export class Session {
     const isAborted = this.watchedKeyChanged;
     this.discard();
     if (isAborted) return null;
+    const { replyLimit } = this;
+    this.replyLimit = Math.min(replyLimit, MAX_REPLY_BYTES);
     this.isExecuting = true;
     try {
-      return calls.map(({ command, args }) => {
-        try {
-          return new Shaped(command.reply, this.callWithin(this.engine.frame, command, args, false));
-        } catch (thrown) {
-          if (thrown instanceof ReplyError) return thrown;
-          throw thrown;
-        }
-      });
+      const held = new ReplySize();
+      return calls.map((call) => this.hold(this.runQueued(call), held));
     } finally {
       this.isExecuting = false;
+      this.replyLimit = replyLimit;
+      this.heldReplyBytes = 0;
     }
+  }
+
+  private runQueued({ command, args }: Call): Result {
+    try {
+      return new Shaped(command.reply, this.callWithin(this.engine.frame, command, args, false));
+    } catch (thrown) {
+      if (thrown instanceof ReplyError) return thrown;
+      throw thrown;
+    }
+  }
+
+  /** Counts a result towards a transaction's limits. One that does not fit is dropped before the next command runs. */
+  private hold(result: Result, held: ReplySize): Result {
+    const { bytes, elements } = held;
+    held.add(result);
+    const isTooLong = held.bytes > this.replyLimit && held.bytes - bytes > LEAST_REPLY_ROOM;
+    if (!isTooLong && held.elements <= MAX_REPLY_ELEMENTS) {
+      this.heldReplyBytes = held.bytes;
+      return result;
+    }
+    held.bytes = bytes;
+    held.elements = elements;
+    const limit = isTooLong ? `${this.replyLimit} bytes` : `${MAX_REPLY_ELEMENTS} elements`;
+    return standInFor(result, `a transaction's replies may have at most ${limit}`);
   }
 
   private enqueue(queue: Call[], command: Command, args: Args): Result {

@@ -42,12 +42,16 @@ export class Frames extends Shaped {
   }
 }
 
+/** Thrown inside `replyWithin`, in place of growing the buffer past its limit. */
+class Overflow {}
+
 /** Gathers replies or commands as RESP, until `take` hands them over in one piece. */
 export class RespWriter {
   private bytes = NO_BYTES;
   private view = NO_VIEW;
   private start = 0;
   private at = 0;
+  private mostBytes = Infinity;
 
   constructor(public protocol: Protocol = 2) {}
 
@@ -86,6 +90,23 @@ export class RespWriter {
     else if (result instanceof Frames) this.raw(result.bytes);
     else if (result instanceof Shaped) this.reply(result.shape, result.value);
     else this.error(result.message);
+  }
+
+  /** Writes a reply if it has at most `room` bytes, and returns whether it did. No memory is taken for the excess. */
+  replyWithin(room: number, shape: Shape, result: Result): boolean {
+    const before = this.length;
+    // Space is reserved for the longest header, which may be more than is then written.
+    this.mostBytes = before + room + HEADER_BYTES;
+    try {
+      this.reply(shape, result);
+      if (this.length <= before + room) return true;
+    } catch (thrown) {
+      if (!(thrown instanceof Overflow)) throw thrown;
+    } finally {
+      this.mostBytes = Infinity;
+    }
+    this.at = this.start + before;
+    return false;
   }
 
   error(message: string): void {
@@ -221,7 +242,8 @@ export class RespWriter {
   }
 
   private grow(more: number): void {
-    const { length } = this;
+    const { length, mostBytes } = this;
+    if (length + more > mostBytes) throw new Overflow();
     const usual = Math.max(SMALLEST_BUFFER, Math.min(2 * this.bytes.length, USUAL_BUFFER));
     const grown = new Uint8Array(Math.max(usual, 2 * length + more));
     grown.set(this.bytes.subarray(this.start, this.at));

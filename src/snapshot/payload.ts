@@ -18,29 +18,37 @@ import { Reader } from "../rdb/reader.js";
 import { describeSkipped, type Skipped } from "../rdb/skipped.js";
 import { concatenate, Writer } from "../rdb/writer.js";
 import { runToEnd } from "../steps.js";
+import { ReplyTooLarge } from "../wasm/core.js";
 import type { Cell } from "../wasm/records.js";
 import type { Value } from "../wasm/values/value.js";
 import { lacksStream, readValue } from "./load.js";
 
 const FOOTER_BYTES = 2 + CHECKSUM_BYTES;
 
-function payloadOf(version: number, write: (writer: Writer) => void): Uint8Array {
+/** It stops with `ReplyTooLarge` once the payload has more than `most` bytes. */
+function payloadOf(version: number, write: (writer: Writer) => void, most = Infinity): Uint8Array {
   const chunks: Uint8Array[] = [];
-  const writer = new Writer((chunk) => chunks.push(chunk));
+  let length = 0;
+  const writer = new Writer((chunk) => {
+    length += chunk.length;
+    if (length > most) throw new ReplyTooLarge();
+    chunks.push(chunk);
+  });
   write(writer);
   writer.int(version, 2);
   writer.endWithChecksum();
   return concatenate(chunks);
 }
 
-export function writePayload({ core, types }: Engine, cell: Cell): Uint8Array {
+export function writePayload({ core, types }: Engine, cell: Cell, most?: number): Uint8Array {
   const { saved } = types.of(core, cell);
   const type = saved.typeOf(core, cell);
-  return payloadOf(versionFor(type), (writer) => {
+  function write(writer: Writer): void {
     writer.byte(type);
     const rest = saved.save(writer, core, cell);
     if (rest) runToEnd(rest);
-  });
+  }
+  return payloadOf(versionFor(type), write, most);
 }
 
 export function writeCode(writer: Writer, sources: readonly Bulk[]): void {

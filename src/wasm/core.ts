@@ -17,11 +17,19 @@ export class MemoryFull {
 /** Thrown when a command has read more out of linear memory than `readSpace`. */
 export class ReadTooLarge {}
 
+/** Thrown when what a command is about to read would not fit in `replyRoom`. */
+export class ReplyTooLarge {}
+
+/** The fewest bytes that RESP puts around a bulk string. */
+export const FRAMING_BYTES = 6;
+
 export interface ReadLimits {
   /** How many bytes of long values the command has copied out so far. */
   readBytes: number;
   /** The most that the command may copy out. It stops a small command from asking for terabytes. */
   readonly readSpace: number;
+  /** How many more bytes the reply may have. Every string that is read counts, unless it is read `aside`. */
+  replyRoom: number;
   /**
    * Whether the reply will become JS strings. A value too long for one is then refused as it is read, before a pop
    * would lose it.
@@ -51,7 +59,7 @@ export class Core {
   /** Where the last call of `stage` put its bytes. */
   staged: Address = 0;
   /** The running command's limits on reading. */
-  limits: ReadLimits = { readBytes: 0, readSpace: Infinity, wantsText: false };
+  limits: ReadLimits = { readBytes: 0, readSpace: Infinity, replyRoom: Infinity, wantsText: false };
   /** One reusable handle for each encoding, so that most commands allocate none. See `Value`. */
   readonly spareHandles: unknown[] = Array.from({ length: ENCODING_COUNT });
   /** A bit for each spare handle that the running command has taken. */
@@ -192,7 +200,10 @@ export class Core {
   /** Copies bytes out of linear memory. Short ASCII comes as a string, which is exact and far cheaper than an array. */
   read(address: Address, length: number, isCharged = true): string | Uint8Array {
     const text = readAscii(this.view, address, length);
-    if (text !== undefined) return text;
+    if (text !== undefined) {
+      if (isCharged) this.chargeReply(length + FRAMING_BYTES);
+      return text;
+    }
     if (isCharged) this.chargeRead(length);
     return this.bytes.slice(address, address + length);
   }
@@ -202,6 +213,30 @@ export class Core {
     if (length > MAX_TEXT_BYTES && limits.wantsText) throw textTooLong();
     limits.readBytes += length;
     if (limits.readBytes > limits.readSpace) throw new ReadTooLarge();
+    this.chargeReply(length + FRAMING_BYTES);
+  }
+
+  chargeReply(bytes: number): void {
+    const { limits } = this;
+    limits.replyRoom -= bytes;
+    if (limits.replyRoom < 0) throw new ReplyTooLarge();
+  }
+
+  /** Call this before listing the strings of a reply. It throws if they would not fit even if all were empty. */
+  expectStrings(count: number): void {
+    if (count * FRAMING_BYTES > this.limits.replyRoom) throw new ReplyTooLarge();
+  }
+
+  /** Runs work whose reads are not part of the reply, such as comparing or sorting. */
+  aside<T>(work: () => T): T {
+    const { limits } = this;
+    const { replyRoom } = limits;
+    limits.replyRoom = Infinity;
+    try {
+      return work();
+    } finally {
+      limits.replyRoom = replyRoom;
+    }
   }
 
   /** Returns a view of linear memory, which is valid until the next call into the core. */

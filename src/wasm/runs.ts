@@ -2,7 +2,7 @@
 // whole run costs under half of what a loop over each string's characters does.
 
 import { type Bulk, encoder, toText } from "../bytes.js";
-import type { Core } from "./core.js";
+import { type Core, FRAMING_BYTES } from "./core.js";
 import type { Address } from "./exports.js";
 import { LONGEST_RUN, STAGE_BYTES } from "./layout.js";
 
@@ -70,5 +70,7 @@ function joinAscii(core: Core, names: readonly Address[], start: number, end: nu
   const { view, secondStage } = core;
   for (let at = start; at < end; at++) view.setUint32(secondStage + 4 * (at - start), names[at], true);
   const length = core.wasm.joinAsciiNames(end - start);
-  return length < 0 ? undefined : toText(core.window(core.firstStage, length));
+  if (length < 0) return undefined;
+  core.chargeReply(length + (end - start) * FRAMING_BYTES);
+  return toText(core.window(core.firstStage, length));
 }

@@ -102,6 +102,16 @@ describe("a command", () => {
   });
 });
 
+test("SCAN takes WITHTYPE among its options", async () => {
+  const { db, ask } = served();
+  db.set("withtype", 1);
+  db.sadd("s", "a");
+  expect(await ask("/scan/0/WITHTYPE/TYPE/set")).toEqual(ok(["0", ["s", "set"]]));
+  expect(await ask("/scan/0/MATCH/withtype")).toEqual(ok(["0", ["withtype"]]));
+  expect(await ask("/scan/0/MATCH/withtype/withtype")).toEqual(ok(["0", ["withtype", "string"]]));
+  expect(await ask("/scan/0/WITHTYPE/COUNT")).toEqual([400, failed("syntax error")]);
+});
+
 describe("several commands", () => {
   test("in a pipeline fail alone", async () => {
     const { ask } = served();
@@ -213,7 +223,7 @@ describe("limits", () => {
     db.set("k", new Uint8Array(17 * MIB));
     const bytes = await (await send("/pipeline", commands("GET k", "GET k", "PING"), RESP2)).arrayBuffer();
     expect(Buffer.from(bytes, 17 * MIB).toString()).toMatch(
-      /\r\n-ERR the command ran, but .*\r\n\+PONG\r\n$/,
+      /\r\n-ERR the command changed nothing, .*\r\n\+PONG\r\n$/,
     );
   });
 

@@ -23,15 +23,35 @@ const EXPECTED = {
     board: ["bo", 2, "ann", 1.5],
     list: ["OK", 2],
     scan: ["board"],
+    scanWithType: [{ key: "board", type: "zset" }],
     pipeline: [1, "string", "PONG", 2],
     transaction: [2, 1.5, 2],
     script: ["n", 5, "OK"],
     errors: [expect.stringContaining("WRONGTYPE"), expect.stringContaining("administers the server")],
   }),
   limiters: { fixedWindow: limited, slidingWindow: limited, tokenBucket: limited },
+  longValue: true,
   stranger: expect.stringContaining("WRONGPASS"),
   tooLarge: expect.stringContaining("body may have at most"),
 };
+
+/** Floods the server with wrong tokens, and checks that a client which has signed in gets past the queue. */
+async function checkFlood(url) {
+  const redis = connect(url);
+  await redis.set("n", 0);
+  const stop = new AbortController();
+  const statuses = [];
+  const guesses = Array.from({ length: 150 }, (_, at) =>
+    fetch(`${url}/ping?_token=wrong${at}`, { signal: stop.signal }).then(({ status }) =>
+      statuses.push(status),
+    ),
+  );
+  await vi.waitFor(() => expect(statuses).toContain(429), 30_000);
+  for (let count = 1; count <= 5; count++) expect(await redis.incr("n")).toBe(count);
+  expect(statuses.length).toBeLessThan(150);
+  stop.abort();
+  await Promise.allSettled(guesses);
+}
 
 describe("tallykv serve --http-port", () => {
   const argsFor = (words) => ["node_modules/tallykv/dist/cli/main.js", "serve", "--port", "0", ...words];
@@ -55,6 +75,9 @@ describe("tallykv serve --http-port", () => {
   test("serves Upstash's clients", async () => {
     expect(await useUpstash(Upstash, (await start()).url, TOKEN)).toEqual(EXPECTED);
   });
+
+  test("slows guesses down, but not a client that has signed in", async () =>
+    checkFlood((await start()).url));
 
   test("shares keys and channels with the Redis port, and stops with it", async () => {
     const { url, port, exited } = await start();
@@ -135,6 +158,9 @@ describe("the docs' Durable Object, in workerd", () => {
   test("serves Upstash's clients in Node", async () => {
     expect(await useUpstash(Upstash, (await start()).url, TOKEN)).toEqual(EXPECTED);
   });
+
+  test("slows guesses down, but not a client that has signed in", async () =>
+    checkFlood((await start()).url));
 
   test("serves Upstash's clients in a worker", async () => {
     expect(await (await start()).json("/use-upstash")).toEqual(EXPECTED);

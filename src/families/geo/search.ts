@@ -105,6 +105,8 @@ function search(frame: Frame, args: Args, name: string, mayStore: boolean, fixed
   if (!fixed && !extent) throw error(`exactly one of BYRADIUS and BYBOX can be specified for ${name}`);
   if (isAny && count === Infinity) throw error("the ANY argument requires COUNT argument");
 
+  // With a destination, the reply is only a count.
+  if (destination !== undefined) frame.replyRoom = Infinity;
   const found = set && extent ? placesWithin(set, center, extent, isAny ? count : Infinity) : [];
   if (count < Infinity && !isAny) direction ||= 1;
   if (direction) found.sort((a, b) => direction * (a.distance - b.distance));

@@ -15,9 +15,9 @@ interface RestoreOptions {
   frequency?: number;
 }
 
-function dump({ db }: Frame, [key]: Args): Result {
+function dump({ db, replyRoom }: Frame, [key]: Args): Result {
   const cell = db.find(key);
-  return cell === 0 ? null : writePayload(db.engine, cell);
+  return cell === 0 ? null : writePayload(db.engine, cell, replyRoom);
 }
 
 function parseRestoreOptions(args: Args): RestoreOptions {

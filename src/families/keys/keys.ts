@@ -23,7 +23,7 @@ import { bulk, bulks, integer, type Result, status } from "../../shape.js";
 import { nameOfCell } from "../../wasm/records.js";
 import { checkReplySize } from "../../wasm/values/collection.js";
 import { index, keyword, required } from "../shared/arguments.js";
-import { parseCursor, parseScanOptions, scanReply } from "../shared/browsing.js";
+import { nameIfMatching, parseCursor, parseScanOptions, scanReply, scanStep } from "../shared/browsing.js";
 import { databaseAt } from "../shared/databases.js";
 import { repeatsFrom } from "../shared/variadic.js";
 
@@ -91,18 +91,20 @@ function keys({ db, engine }: Frame, [pattern]: Args): Result {
   const { keyspace } = db;
   const found: Bulk[] = [];
   keyspace.forEach((handle) => {
-    const key = keyspace.nameAt(handle);
-    if (matches(key)) checkReplySize(found.push(key));
+    const key = nameIfMatching(keyspace, handle, matches);
+    if (key !== undefined) checkReplySize(found.push(key));
   });
   return engine.expiry.isInUse ? found.filter((key) => db.peek(key) !== 0) : found;
 }
 
 function scan({ db }: Frame, args: Args): Result {
   const from = parseCursor(args[0]);
-  const { count, matches, type } = parseScanOptions(args, 1, "TYPE");
-  const { cursor, handles } = db.keyspace.scan(from, count);
-  const found = handles.map((handle) => db.keyspace.nameAt(handle)).filter(matches);
-  const isWanted = (key: Bulk): boolean => {
+  const options = parseScanOptions(args, 1, "TYPE");
+  const { matches, type } = options;
+  const { cursor, handles } = scanStep(db.keyspace, from, options);
+  const found = handles.map((handle) => nameIfMatching(db.keyspace, handle, matches));
+  const isWanted = (key: Bulk | undefined): key is Bulk => {
+    if (key === undefined) return false;
     const cell = db.peek(key);
     return cell !== 0 && (type === undefined || db.typeOf(cell).name.toUpperCase() === type);
   };

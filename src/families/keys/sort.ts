@@ -123,9 +123,12 @@ function sort(frame: Frame, args: Args, mayStore: boolean): Result {
   const options = parseOptions(args, mayStore);
   const { offset, limit, gets, destination } = options;
   const cell = db.find(args[0]);
-  const page =
-    cell === 0 ? [] : ordered(frame, cell, options).slice(offset, limit < 0 ? undefined : offset + limit);
+  // With STORE, the reply is only a count.
+  if (destination !== undefined) frame.replyRoom = Infinity;
+  const all = cell === 0 ? [] : db.core.aside(() => ordered(frame, cell, options));
+  const page = all.slice(offset, limit < 0 ? undefined : offset + limit);
   checkReplySize(page.length * gets.length);
+  db.core.expectStrings(page.length * gets.length);
   const results =
     gets.length === 0 ? page : page.flatMap((element) => gets.map((pattern) => lookUp(db, pattern, element)));
   if (destination === undefined) return results;

@@ -16,13 +16,14 @@ import {
 import type { Frame } from "../../kernel/frame.js";
 import { MAX_SCRIPT_FEED_BYTES } from "../../limits.js";
 import { LuaError } from "../../lua/machine.js";
-import { spend } from "../../lua/meter.js";
+import { allocate, LimitReached, spend } from "../../lua/meter.js";
 import { numberText } from "../../lua/numbers.js";
 import { reserveStack } from "../../lua/run.js";
 import type { Value } from "../../lua/values.js";
 import { formatDouble } from "../../numbers/double.js";
 import { ReplyError } from "../../reply-error.js";
 import type { Result } from "../../shape.js";
+import { ReplyTooLarge } from "../../wasm/core.js";
 import { errorTable, toLua } from "./replies.js";
 
 const STEPS_A_COMMAND = 100;
@@ -43,7 +44,10 @@ export function raise(message: string): never {
 function toArgument(value: Value): Bulk | undefined {
   if (typeof value === "string") {
     spend(4 + value.length / 2);
-    return fromBinaryString(value);
+    const arg = fromBinaryString(value);
+    // Bytes are a copy, and one call may name the same string thousands of times.
+    if (typeof arg === "object") allocate(arg.length);
+    return arg;
   }
   if (typeof value !== "number") return undefined;
   if (Number.isSafeInteger(value)) return value + 0;
@@ -77,6 +81,7 @@ export class Invocation {
       if (typeof command !== "string") return toLua(command.reply, this.run(command, args), this.isResp3);
       failure = `ERR ${command}`;
     } catch (thrown) {
+      if (thrown instanceof ReplyTooLarge) throw new LimitReached("bytes");
       if (!(thrown instanceof ReplyError)) throw thrown;
       failure = toBinaryString(thrown.message);
     }

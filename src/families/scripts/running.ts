@@ -123,11 +123,14 @@ export function execute(
   }
   const invocation = new Invocation(frame, writes && !isReadOnly, allowsOom, limits.seconds);
   const environment = environments()[heap ? "function" : "script"];
-  const { db, isExecuting } = session;
+  const { db, isExecuting, replyLimit, heldReplyBytes } = session;
   const outer = current.invocation;
   current.invocation = invocation;
   session.isExecuting = true;
   session.isInScript = true;
+  // A command's reply goes to the script, so it is held to the script's memory and not to the caller's limit.
+  session.replyLimit = limits.memory + inputBytes;
+  session.heldReplyBytes = 0;
   try {
     const result = run(environment, { steps: limits.steps, bytes: limits.memory + inputBytes }, heap, () => {
       const input = [new Table(keys), new Table(others)];
@@ -143,6 +146,8 @@ export function execute(
     session.db = db;
     session.isExecuting = isExecuting;
     session.isInScript = false;
+    session.replyLimit = replyLimit;
+    session.heldReplyBytes = heldReplyBytes;
     frame.readBytes = readBytes;
   }
 }

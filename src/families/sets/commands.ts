@@ -108,7 +108,7 @@ function algebra(name: "sinter" | "sunion" | "sdiff", operator: SetOperator): Co
   }
 
   const list = ({ db }: Frame, keys: Args): Result =>
-    combineSets(db.core, operator, setsAt(db, keys)).names();
+    db.core.aside(() => combineSets(db.core, operator, setsAt(db, keys))).names();
   return [
     command(name, -2, READ, allKeys, members, list, repeatsFrom(0)),
     command(`${name}store`, -3, GROW | LOOKS_UP, allKeys, integer, store, repeatsFrom(1)),

@@ -8,6 +8,7 @@ import { globMatcher } from "../../kernel/glob.js";
 import { MAX_REPEATED_PICKS } from "../../limits.js";
 import { magnitude } from "../../numbers/float-text.js";
 import { bulk, bulks, type Result, type Shape, Shaped, tuple } from "../../shape.js";
+import { FRAMING_BYTES } from "../../wasm/core.js";
 import type { Collection, Handle } from "../../wasm/values/collection.js";
 import { asInt64, index, int64, keyword, required, signedCount } from "./arguments.js";
 
@@ -22,6 +23,8 @@ export function parseCursor(arg: Bulk): number {
   return Number(BigInt.asUintN(64, BigInt(signed)));
 }
 
+const matchesAll = (): boolean => true;
+
 interface ScanOptions {
   count: number;
   matches: (name: Bulk) => boolean;
@@ -31,7 +34,7 @@ interface ScanOptions {
 }
 
 export function parseScanOptions(args: Args, start: number, ownOption?: "TYPE" | "NOVALUES"): ScanOptions {
-  const options: ScanOptions = { count: 10, matches: () => true, type: undefined, withValues: true };
+  const options: ScanOptions = { count: 10, matches: matchesAll, type: undefined, withValues: true };
   for (let at = start; at < args.length; at++) {
     const word = keyword(args[at]);
     if (word === "COUNT") options.count = index(required(args, ++at));
@@ -43,6 +46,28 @@ export function parseScanOptions(args: Args, start: number, ownOption?: "TYPE" |
     if (options.count < 1) throw syntaxError();
   }
   return options;
+}
+
+/** Takes one step of a scan. With a pattern or a type, the elements that it visits say nothing of the reply's size. */
+export function scanStep(
+  collection: Collection,
+  from: number,
+  { count, matches, type }: ScanOptions,
+): { cursor: number; handles: Handle[] } {
+  if (matches === matchesAll && type === undefined) return collection.scan(from, count);
+  return collection.core.aside(() => collection.scan(from, count));
+}
+
+/** Returns an element's name if it matches. Only then does the name count towards the reply. */
+export function nameIfMatching(
+  collection: Collection,
+  handle: Handle,
+  matches: (name: Bulk) => boolean,
+): Bulk | undefined {
+  const name = collection.core.aside(() => collection.nameAt(handle));
+  if (!matches(name)) return undefined;
+  collection.core.chargeReply(FRAMING_BYTES + (typeof name === "number" ? 1 : name.length));
+  return name;
 }
 
 type Finder<Value> = (db: Database, key: Bulk) => Value | undefined;
@@ -58,14 +83,14 @@ export function scanCommand<Value extends Collection>(
     const from = parseCursor(args[1]);
     const collection = find(db, args[0]);
     if (!collection) return [0, []];
-    const { count, matches, withValues } = parseScanOptions(args, 2, ownOption);
-    const { cursor, handles } = collection.scan(from, count);
+    const options = parseScanOptions(args, 2, ownOption);
+    const { cursor, handles } = scanStep(collection, from, options);
     const found: Bulk[] = [];
     for (const handle of handles) {
-      const element = collection.nameAt(handle);
-      if (!matches(element)) continue;
+      const element = nameIfMatching(collection, handle, options.matches);
+      if (element === undefined) continue;
       found.push(element);
-      if (valueAt && withValues) found.push(valueAt(collection, handle));
+      if (valueAt && options.withValues) found.push(valueAt(collection, handle));
     }
     return [cursor, found];
   });
@@ -75,6 +100,7 @@ export function scanCommand<Value extends Collection>(
 function pickMany(collection: Collection, count: number): Handle[] {
   if (count >= 0) return collection.pickDistinct(count);
   if (-count > MAX_REPEATED_PICKS) throw replyTooLarge(`${MAX_REPEATED_PICKS} random picks`);
+  collection.core.expectStrings(-count);
   return Array.from({ length: -count }, () => collection.pick());
 }
 

@@ -171,7 +171,7 @@ function operationCommands(
       bulks,
       ({ db }, args) => {
         const query = parseQuery(db, name, args, 0, [...words, "WITHSCORES"]);
-        const result = compute(db, query);
+        const result = db.core.aside(() => compute(db, query));
         const entries = result.entries(result.handles(), query.withScores);
         return query.withScores ? new Shaped(scoredMembers, entries) : entries;
       },

@@ -61,7 +61,7 @@ function lcs({ db }: Frame, args: Args): Result {
     throw error("Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
   }
 
-  const [first, second] = strings.map((string) => toBytes(string?.get() ?? ""));
+  const [first, second] = strings.map((string) => toBytes(string?.core.aside(() => string.get()) ?? ""));
   const runs = commonRuns(first, second);
   const total = runs.reduce((sum, { length }) => sum + length, 0);
   if (words.has("LEN")) return new Shaped(integer, total);

@@ -142,10 +142,12 @@ function setAll(
     for (let at = start; at < end; at += 2) feedAsSet(frame, args[at], args[at + 1], deadline, keepsDeadline);
 }
 
-/** Only this lookup of SET's counts as a read. */
+/** Only this lookup of SET's counts as a read, and is part of the reply. */
 function oldValue(frame: Frame, key: Bulk): Shaped {
   frame.flags |= LOOKS_UP;
+  frame.replyRoom = frame.session.replyRoom;
   const value = findString(frame.db, key)?.get() ?? null;
+  frame.replyRoom = Infinity;
   frame.flags &= ~LOOKS_UP;
   return new Shaped(bulk, value);
 }

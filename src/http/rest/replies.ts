@@ -1,13 +1,14 @@
 // Results as a response's body. Upstash's JSON is RESP2 under another spelling, so it is made from that.
 
-import { toBinaryString, toText } from "../../bytes.js";
+import { encoder } from "../../bytes.js";
+import { LEAST_REPLY_ROOM, standInFor } from "../../kernel/reply-size.js";
 import { RespWriter } from "../../resp/writer.js";
 import { bulk, type Result } from "../../shape.js";
-import { Refusal } from "./requests.js";
+import { jsonPieces, PIECE_BYTES } from "./json-replies.js";
+import { Refusal } from "./refusal.js";
 
-const MAX_REPLY_BYTES = 32 * 2 ** 20;
-const TOO_LARGE = `ERR the command ran, but one request's replies may have at most ${MAX_REPLY_BYTES} bytes`;
-const CR = 13;
+export const MAX_REPLY_BYTES = 32 * 2 ** 20;
+export const REPLY_LIMIT = `one request's replies may have at most ${MAX_REPLY_BYTES} bytes`;
 
 export type Format = "json" | "base64" | "resp2";
 
@@ -21,56 +22,39 @@ export function formatIn(headers: Headers): Format {
   throw new Refusal("Upstash-Encoding can only be base64, and only for JSON");
 }
 
-/** Written by hand, so that a 64-bit integer keeps its digits. */
-function jsonOf(resp: Uint8Array, isBase64: boolean): string {
-  const quote = (bytes: Uint8Array): string =>
-    isBase64 ? `"${btoa(toBinaryString(bytes))}"` : JSON.stringify(toText(bytes));
-  let at = 0;
-  function next(): string {
-    const isOutermost = at === 0;
-    const kind = String.fromCharCode(resp[at]);
-    const line = resp.subarray(at + 1, resp.indexOf(CR, at));
-    const text = toText(line);
-    at += line.length + 3;
-    if (kind === "-") return JSON.stringify({ error: text });
-    if (kind === ":") return text;
-    // The client decodes every string of an array, and "OK" is base64 too.
-    if (kind === "+") return isOutermost && text === "OK" ? '"OK"' : quote(line);
-    const length = Number(text);
-    if (length < 0) return "null";
-    if (kind === "*") return `[${Array.from({ length }, next).join()}]`;
-    at += length + 2;
-    return quote(resp.subarray(at - length - 2, at - 2));
-  }
-  return isError(resp) ? next() : `{"result":${next()}}`;
+/** Each piece is made only when the client is ready for it. */
+function streamOf(pieces: Iterator<string>): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    pull(stream) {
+      const { done, value } = pieces.next();
+      if (done) stream.close();
+      else stream.enqueue(encoder.encode(value));
+    },
+  });
 }
 
-const isError = (resp: Uint8Array): boolean => String.fromCharCode(resp[0]) === "-";
-
 export class Replies {
-  hasError = false;
   readonly #writer = new RespWriter();
-  readonly #all: Uint8Array[] = [];
-  #room = MAX_REPLY_BYTES;
 
-  add(result: Result): void {
-    const writer = this.#writer;
-    writer.reply(bulk, result);
-    if (writer.length > this.#room) {
-      writer.take();
-      writer.error(TOO_LARGE);
-    } else {
-      this.#room -= writer.length;
-    }
-    // A copy, since the writer's buffer may hold a reply that was dropped.
-    const resp = writer.take().slice();
-    this.hasError ||= isError(resp);
-    this.#all.push(resp);
+  /** The size of the replies so far, as RESP2. */
+  get length(): number {
+    return this.#writer.length;
   }
 
-  body(format: Format, isList: boolean): string | Blob {
-    if (format === "resp2") return new Blob(this.#all as Uint8Array<ArrayBuffer>[]);
-    const json = this.#all.map((resp) => jsonOf(resp, format === "base64")).join();
-    return isList ? `[${json}]` : json;
+  get startsWithError(): boolean {
+    return String.fromCharCode(this.#writer.peek()[0]) === "-";
+  }
+
+  add(result: Result): void {
+    const room = Math.max(LEAST_REPLY_ROOM, MAX_REPLY_BYTES - this.length);
+    if (!this.#writer.replyWithin(room, bulk, result))
+      this.#writer.reply(bulk, standInFor(result, REPLY_LIMIT));
+  }
+
+  body(format: Format, isList: boolean): BodyInit {
+    const resp = this.#writer.peek() as Uint8Array<ArrayBuffer>;
+    if (format === "resp2") return resp;
+    const pieces = jsonPieces(resp, format === "base64", isList);
+    return resp.length <= PIECE_BYTES ? [...pieces].join("") : streamOf(pieces);
   }
 }

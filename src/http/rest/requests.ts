@@ -1,29 +1,17 @@
 // From a request of Upstash's REST protocol to the commands in it.
 
 import { type Bulk, fromBinaryString } from "../../bytes.js";
+import { arrayIn } from "./json-requests.js";
+import { Refusal } from "./refusal.js";
 
 const MAX_BODY_BYTES = 10 * 2 ** 20;
-const MAX_COMMANDS = 100_000;
 export const TOKEN_PARAMETER = "_token";
-
-/** A request that is turned away whole. */
-export class Refusal extends Error {
-  constructor(
-    message: string,
-    readonly status = 400,
-  ) {
-    super(`ERR ${message}`);
-  }
-}
 
 export interface Batch {
   readonly kind: "command" | "pipeline" | "multi-exec";
   /** Unchecked, so that a bad one fails alone in a pipeline. */
   readonly commands: unknown[];
 }
-
-/** An escape, a quote or a number. */
-const JSON_TOKEN = /\\.|"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 
 /** Unlike `decodeURIComponent`, it gives any bytes. A URL's own characters are ASCII. */
 const unescaped = (text: string): Bulk =>
@@ -72,26 +60,6 @@ async function bodyOf({ body, headers }: Request): Promise<Uint8Array> {
   return readAll(reader).finally(() => reader.releaseLock());
 }
 
-/** Each number becomes the text that it was written as, since a double would round a 64-bit integer. */
-function arrayIn(body: Uint8Array, example: string): unknown[] {
-  let isInString = false;
-  function quoteNumber(token: string): string {
-    if (token === '"') isInString = !isInString;
-    else if (!isInString && token[0] !== "\\") return `"${token}"`;
-    return token;
-  }
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(
-      new TextDecoder("utf-8", { fatal: true }).decode(body).replace(JSON_TOKEN, quoteNumber),
-    );
-  } catch {
-    throw new Refusal(`the body is not JSON in UTF-8, such as ${example}`);
-  }
-  if (!Array.isArray(parsed)) throw new Refusal(`the body must be an array, such as ${example}`);
-  return parsed;
-}
-
 export async function batchIn(request: Request, { pathname, search }: URL): Promise<Batch> {
   const [body, options] = [await bodyOf(request), argumentsIn(search)];
   const [isWhole, kind] = /^\/(?:(pipeline|multi-exec)\/?)?$/.exec(pathname) ?? [];
@@ -100,9 +68,6 @@ export async function batchIn(request: Request, { pathname, search }: URL): Prom
     return { kind: "command", commands: [[...words, ...(body.length > 0 ? [body] : []), ...options]] };
   }
   if (options.length > 0) throw new Refusal("only a command in the path takes arguments from the query");
-  if (!kind) return { kind: "command", commands: [arrayIn(body, '["GET", "key"]')] };
-  const commands = arrayIn(body, '[["GET", "key"]]');
-  if (commands.length > MAX_COMMANDS)
-    throw new Refusal(`a request may have at most ${MAX_COMMANDS} commands`, 413);
-  return { kind: kind as Batch["kind"], commands };
+  if (!kind) return { kind: "command", commands: [arrayIn(body, false)] };
+  return { kind: kind as Batch["kind"], commands: arrayIn(body, true) };
 }

@@ -9,6 +9,8 @@ import type { Engine } from "../../kernel/engine.js";
 import { type Call, Session } from "../../kernel/session.js";
 import { ReplyError } from "../../reply-error.js";
 import { type Result, Shaped } from "../../shape.js";
+import { MAX_REPLY_BYTES, REPLY_LIMIT } from "./replies.js";
+import { scanWithType } from "./scan.js";
 
 /** The others that administer a server are only on its connections. A script can call none of these but LASTSAVE. */
 const ADMINISTERS = /^(config\b|save$|bgsave$|bgrewriteaof$|lastsave$|script\|debug$)/;
@@ -16,8 +18,9 @@ const ADMINISTERS = /^(config\b|save$|bgsave$|bgrewriteaof$|lastsave$|script\|de
 const ON_CHANNELS = ["publish", "spublish", "pubsub"];
 
 export function tableFor({ table }: Engine, hub: Hub | undefined): CommandTable {
-  if (!hub) return table;
-  return new CommandTable([...table.commands, ...ON_CHANNELS.flatMap((name) => hub.table.find(name) ?? [])]);
+  const onChannels = ON_CHANNELS.flatMap((name) => hub?.table.find(name) ?? []);
+  const own = table.commands.map((each) => (each.name === "scan" ? scanWithType(each) : each));
+  return new CommandTable([...own, ...onChannels]);
 }
 
 function argumentOf(given: unknown): Bulk {
@@ -44,6 +47,7 @@ function objectionTo(command: Command, args: Args, db: Database): string | undef
 
 export class RestSession extends Session {
   override defersCommit = true;
+  override replyLimit = MAX_REPLY_BYTES;
 
   constructor(
     engine: Engine,
@@ -51,6 +55,10 @@ export class RestSession extends Session {
     readonly hub: Hub | undefined,
   ) {
     super(engine, table);
+  }
+
+  override refuseReply(): ReplyError {
+    return error(`the command changed nothing, since ${REPLY_LIMIT}`);
   }
 
   /** Gives the command's error as its result. */

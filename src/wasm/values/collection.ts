@@ -86,6 +86,7 @@ export abstract class Collection extends Value {
 
   handles(): Handle[] {
     checkReplySize(this.size);
+    this.core.expectStrings(this.size);
     const all: Handle[] = [];
     this.forEach((handle) => all.push(handle));
     return all;
@@ -108,6 +109,7 @@ export abstract class Collection extends Value {
     do {
       position = this.step(position, Math.min(enough - handles.length, BATCH));
       for (const handle of this.core.takeOutput()) handles.push(handle);
+      this.core.expectStrings(handles.length);
     } while (position !== 0 && handles.length < enough);
     return { cursor: position === 0 ? 0 : tag * POSITIONS + position, handles };
   }
@@ -115,12 +117,13 @@ export abstract class Collection extends Value {
   pickDistinct(count: number): Handle[] {
     const { size } = this;
     if (count >= size) return this.handles();
+    this.core.expectStrings(count);
     if (count * 3 <= size && count <= MOST_SAMPLED) {
       const picked = new Set<Handle>();
       while (picked.size < count) picked.add(this.pick());
       return [...picked];
     }
-    const all = this.handles();
+    const all = this.core.aside(() => this.handles());
     for (let index = 0; index < count; index++) {
       const other = index + Math.floor(Math.random() * (size - index));
       [all[index], all[other]] = [all[other], all[index]];

@@ -121,8 +121,7 @@ export class HashValue extends Collection {
       copy.put(field, this.valueAt(handle));
       if (deadline !== undefined) copy.setDeadline(field, deadline);
     };
-    if (handles) handles.forEach(copyField);
-    else this.forEach(copyField);
+    this.core.aside(() => (handles ? handles.forEach(copyField) : this.forEach(copyField)));
     return copy;
   }
 

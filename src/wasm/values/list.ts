@@ -27,6 +27,7 @@ export class ListValue extends Value {
   /** Returns `count` items from `start` on. Requires: they exist. */
   slice(start: number, count: number): Bulk[] {
     checkReplySize(count);
+    this.core.expectStrings(count);
     const items: Bulk[] = [];
     for (let index = start; index < start + count; index++) items.push(this.at(index));
     return items;

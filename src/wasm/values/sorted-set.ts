@@ -89,6 +89,7 @@ export class SortedSetValue extends Collection {
       return this.core.takeOutput();
     }
     checkReplySize(count);
+    this.core.expectStrings(count);
     const handles: Handle[] = [];
     this.forEachInRange(rank, count, (handle) => handles.push(handle));
     return handles;

@@ -321,6 +321,7 @@ export function range(stream: StreamValue, low: Id, high: Id, most: number, isRe
     }
     if (found.length >= most) break;
     checkReplySize(found.length);
+    stream.core.expectStrings(found.length);
   }
   return found;
 }

@@ -74,7 +74,11 @@ export function readString(core: Core, cell: Cell): Bulk {
   const encoding = encodingOf(core, cell);
   if (encoding === SHORT_STRING || encoding === RAW_STRING) return core.readName(rootOf(core, cell));
   if (encoding === INTEGER_STRING) return integerOf(core, cell);
-  if (encoding === SKETCH_STRING) return Sketch.at(core, cell).encode();
+  if (encoding === SKETCH_STRING) {
+    const bytes = Sketch.at(core, cell).encode();
+    core.chargeRead(bytes.length);
+    return bytes;
+  }
   const bitmap = Bitmap.at(core, cell);
   return bitmap.read(0, bitmap.length);
 }
@@ -95,7 +99,7 @@ export class StringValue extends Value {
   get length(): number {
     if (this.isRaw) return this.core.nameLength(this.root);
     if (this.encoding === CHUNKED_STRING) return this.asBitmap().length;
-    return toBytes(this.get()).length;
+    return this.spellOut().length;
   }
 
   get(): Bulk {
@@ -108,7 +112,7 @@ export class StringValue extends Value {
   }
 
   digest(): string {
-    return digestOf(this.core, this.get());
+    return this.core.aside(() => digestOf(this.core, this.get()));
   }
 
   /** Copies out the bytes from `start` up to `end`. Requires: the range lies within the string. */
@@ -116,7 +120,7 @@ export class StringValue extends Value {
     const { core } = this;
     if (this.encoding === CHUNKED_STRING) return this.asBitmap().read(start, end);
     if (this.isRaw) return core.window(core.nameBytes(this.root) + start, end - start).slice();
-    return toBytes(this.get()).slice(start, end);
+    return this.spellOut().slice(start, end);
   }
 
   /** The same into an array that is as long as the range. */
@@ -230,6 +234,11 @@ export class StringValue extends Value {
     const count = sketch.recount();
     if (sketch.cell !== this.cell) this.write(hyll.COUNT_OFFSET, hyll.encodeCount(count));
     return count;
+  }
+
+  /** Returns the bytes of a string that is held as a number or a sketch. They do not count as read. */
+  private spellOut(): Uint8Array {
+    return this.encoding === SKETCH_STRING ? this.asSketch().encode() : toBytes(this.get());
   }
 
   private asBitmap(): Bitmap {

@@ -25,6 +25,7 @@ async function useCommands(redis) {
     board: await redis.zrange("board", 0, -1, { rev: true, withScores: true }),
     list: await redis.lrange("list", 0, -1),
     scan: (await redis.scan(0, { match: "bo*", count: 100 }))[1],
+    scanWithType: (await redis.scan(0, { match: "bo*", count: 100, withType: true }))[1],
     pipeline: await redis.pipeline().incr("n").type("n").ping().pfcount("sketch").exec(),
     transaction: await redis.multi().incr("n").hincrbyfloat("hash", "visits", 0.5).getdel("n").exec(),
     script: await script.exec(["n"], ["5"]),
@@ -63,6 +64,14 @@ async function useLimiters(redis) {
   return seen;
 }
 
+/** A reply of this size comes as a stream. */
+const LONG_VALUE = "é🍵".repeat(50_000);
+
+async function longValueFrom(redis) {
+  await redis.set("long", LONG_VALUE);
+  return redis.get("long");
+}
+
 /** `Redis` is the client's class for the runtime. */
 export async function useUpstash(Redis, url, token) {
   const connect = (options) => new Redis({ url, token, enableTelemetry: false, retry: false, ...options });
@@ -77,6 +86,7 @@ export async function useUpstash(Redis, url, token) {
   return {
     commands,
     limiters: await useLimiters(connect()),
+    longValue: (await longValueFrom(connect())) === LONG_VALUE,
     stranger: await failureOf(connect({ token: "wrong" }).get("user")),
     tooLarge: (await failureOf(connect().set("large", "x".repeat(11 * 2 ** 20)))).slice(0, 50),
   };
