@@ -28,6 +28,7 @@ export async function listenForHttp(
       // Only a proxy is sent a whole URL, and the standard `Request` has no TRACE.
       if (!incoming.url?.startsWith("/") || incoming.method === "TRACE")
         throw new RequestError("not for this server");
+      // A connection that has signed in need not queue behind wrong guesses.
       connections.set(request, incoming.socket);
       return handle(request);
     },

@@ -1,10 +1,11 @@
 // Limits must stop a reply before its memory is taken, so these tests count what is copied out of the store.
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { engineOf } from "../../src/client/internals.js";
 import { Tally } from "../../src/index.js";
 import { keysOf, WRITE } from "../../src/kernel/command.js";
 import { Session } from "../../src/kernel/session.js";
 import { ReplyError } from "../../src/reply-error.js";
+import { RespWriter } from "../../src/resp/writer.js";
 import { started } from "../server/support.js";
 import { checkInvariants } from "../support/checked.js";
 import { randomCommands } from "../support/random-commands.js";
@@ -58,13 +59,15 @@ describe("over REST", () => {
     expect([copied(), replies[30].result.length, db.exists("k")]).toEqual([31, MIB, 1]);
   });
 
-  test("short strings and HyperLogLogs count too", async () => {
+  test("short strings, numbers and HyperLogLogs count too", async () => {
     const { db, ask } = served();
     db.sadd("s", "x".repeat(60));
     db.sadd("numbers", 1);
     const sketch = Array.from({ length: 5000 }, (_, at) => at);
     db.pfadd("sketch", sketch);
+    for (let count = 0; count < 100; count++) db.xadd("x", "*", "n".repeat(60), count, ...times(20, 2 ** 50));
     for (const command of [
+      ["XREAD", "STREAMS", ...times(700, "x"), ...times(700, 0)],
       ["SRANDMEMBER", "s", -600_000],
       ["SRANDMEMBER", "numbers", -10_000_000],
       ["MGET", ...times(3000, "sketch")],
@@ -184,6 +187,17 @@ describe("over RESP", () => {
     one.send("MULTI", "GET k", "GETDEL k", "INCR n", "EXEC");
     await one.rest();
     expect([db.exists("k"), db.get("n")]).toEqual([0, "1"]);
+  });
+
+  test("a message past a subscriber's limit is not copied for it", async () => {
+    const { client } = await started();
+    const [subscriber, speaker] = [await client(), await client()];
+    await speaker.ask('CONFIG SET client-output-buffer-limit "pubsub 1kb 0 0"');
+    await subscriber.ask("SUBSCRIBE news");
+    const push = vi.spyOn(RespWriter.prototype, "push");
+    onTestFinished(() => push.mockRestore());
+    expect(await speaker.ask(`PUBLISH news ${"x".repeat(2000)}`)).toBe(":1|");
+    expect([await subscriber.rest(), push.mock.calls]).toEqual(["", []]);
   });
 
   test("SCAN has no WITHTYPE, as in Redis", async () => {

@@ -13,8 +13,10 @@ import {
 } from "../../kernel/command.js";
 import type { Database } from "../../kernel/database.js";
 import type { Frame } from "../../kernel/frame.js";
+import { ReplySize } from "../../kernel/reply-size.js";
 import { INT64_MAX } from "../../numbers/int64.js";
 import { bulk, integer, nestedMapOf, type Result } from "../../shape.js";
+import { checkReplySize } from "../../wasm/values/collection.js";
 import { QUEUE, type StreamValue } from "../../wasm/values/stream.js";
 import { type Entry, entryAt, firstIdOf, range, readEntries } from "../../wasm/values/stream-entries.js";
 import {
@@ -203,10 +205,13 @@ function reading(name: string, arity: number, flags: number, plan: Plan): Comman
     const read = parseRead(args, hasGroup, () => frame.engine.clock.now());
     const readers = read.keys.map((key, at) => plan(frame, read, key, read.ids[at]));
     const reply: Result[] = [];
+    const size = new ReplySize();
     readers.forEach((reader, at) => {
       // Redis looks each key up twice, which its counts and notifications show.
       frame.db.find(read.keys[at]);
       const entries = reader();
+      // One stream checks its own size, but a command may name it any number of times.
+      if (readers.length > 1) checkReplySize(size.add(entries).elements);
       if (entries) reply.push(detach(read.keys[at]), entries);
     });
     return orNull(reply);

@@ -11,6 +11,7 @@
 import { type Bulk, MAX_UTF8_BYTES_A_UNIT, toBytes } from "../../bytes.js";
 import type { Int64 } from "../../numbers/int64.js";
 import { listOf } from "../../shape.js";
+import { FRAMING_BYTES } from "../core.js";
 import type { Address } from "../exports.js";
 import { TREAP_NODE_NAME } from "../layout.js";
 import { checkReplySize } from "./collection.js";
@@ -333,6 +334,9 @@ export const edgeOf = (stream: StreamValue, isLast: boolean): Entry | undefined 
 
 export const firstIdOf = (stream: StreamValue): Id => edgeOf(stream, false)?.id ?? FIRST_ID;
 
+/** The fewest bytes that RESP adds to an entry's ID: its own framing, and the headers of two arrays. */
+const ENTRY_FRAMING_BYTES = FRAMING_BYTES + 8;
+
 export type EntryReply = [id: string, namesAndValues: Bulk[]];
 
 export function readEntries(stream: StreamValue, entries: readonly Entry[]): EntryReply[] {
@@ -342,7 +346,10 @@ export function readEntries(stream: StreamValue, entries: readonly Entry[]): Ent
   let total = 0;
   return entries.map(({ id, block, at }) => {
     const isSame = stream.core.bytes[at] & HAS_BLOCKS_NAMES;
-    if (isSame && block !== namesBlock) {
+    if (isSame && block === namesBlock) {
+      // Names that are shared with the entry before are not read again, but the reply repeats them.
+      for (const name of names) stream.core.chargeReply(name.length + FRAMING_BYTES);
+    } else if (isSame) {
       items.at = fieldAt(block, ITEMS);
       names = [];
       for (let left = items.integer() as number; left > 0; left--) names.push(items.text());
@@ -358,7 +365,9 @@ export function readEntries(stream: StreamValue, entries: readonly Entry[]): Ent
       pairs[index] = isSame ? names[index >> 1] : items.text();
       pairs[index + 1] = items.text();
     }
-    return listOf(idText(id), pairs);
+    const text = idText(id);
+    stream.core.chargeReply(text.length + ENTRY_FRAMING_BYTES);
+    return listOf(text, pairs);
   });
 }
 

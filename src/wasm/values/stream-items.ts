@@ -7,7 +7,7 @@
 import { writeAscii } from "../../ascii.js";
 import { type Bulk, toBinaryString, toBytes } from "../../bytes.js";
 import { type Int64, normalized, parseInt64 } from "../../numbers/int64.js";
-import type { Core } from "../core.js";
+import { type Core, FRAMING_BYTES } from "../core.js";
 
 /** ASCII text or bytes, so that `length` is the size in bytes. */
 export type Sized = string | Uint8Array;
@@ -128,7 +128,11 @@ export class ItemReader {
       this.at = at + first - 0x7e;
       return core.read(at + 1, first & 63);
     }
-    if (first < 0xe0 || first > LONG_STRING) return `${this.integer()}`;
+    if (first < 0xe0 || first > LONG_STRING) {
+      const digits = `${this.integer()}`;
+      core.chargeReply(digits.length + FRAMING_BYTES);
+      return digits;
+    }
     this.skip(1);
     if (first < LONG_STRING) return core.read(at + 2, core.view.getUint16(at) & 4095);
     return core.read(at + 5, core.view.getUint32(at + 1, true));
