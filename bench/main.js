@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { chromiumOptions } from "../test/runtimes/support/chromium.js";
+import { binaryIn } from "../test/runtimes/support/tools.js";
 import { isInstalled, startServer } from "../test/support/real-server.js";
 import { FORMS } from "./event-files.js";
 import { loads } from "./memory-loads.js";
@@ -26,6 +27,7 @@ const SUITES = {
   eviction: [],
   accuracy: [],
   persistence: [],
+  edge: [],
   chromium: [],
 };
 /** What runs with no filter, in about five minutes. */
@@ -67,9 +69,10 @@ function leaveOut(what) {
 function canRun(suite) {
   try {
     if (suite === "chromium") chromiumOptions();
+    if (suite === "edge") binaryIn("@cloudflare", "bin/workerd");
     return true;
   } catch (error) {
-    leaveOut(`the Chromium suite. ${error.message}`);
+    leaveOut(`the ${suite} suite. ${error.message}`);
     return false;
   }
 }

@@ -16,6 +16,7 @@ const LAYERS = [
     "index.ts",
     "connection",
     "client",
+    "log",
     "families",
     "lua",
     "snapshot",

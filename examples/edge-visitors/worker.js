@@ -10,14 +10,14 @@ import { durableObjectStorage, open } from "tallykv/web";
 export class Visitors extends DurableObject {
   // If opening fails, blockConcurrencyWhile resets the object, and the next request tries again.
   #opened = this.ctx.blockConcurrencyWhile(async () => {
-    const { db, save } = await open(durableObjectStorage(this.ctx.storage));
-    return { db, save, site: new Analytics({ store: db, keepDays: 30, strict: true }) };
+    const { db } = await open(durableObjectStorage(this.ctx.storage));
+    return { db, site: new Analytics({ store: db, keepDays: 30, strict: true }) };
   });
 
   async visit(user, item, time) {
-    const { site, save } = await this.#opened;
+    const { site } = await this.#opened;
+    // The response waits until the event is stored.
     await site.track({ user, item, event: "view", time });
-    await save();
   }
 
   async count(day) {

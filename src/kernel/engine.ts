@@ -56,11 +56,6 @@ export class Engine {
   /** The function libraries that are saved with the data, or undefined if no family keeps any. */
   code: SavedCode | undefined = undefined;
   /**
-   * If set, it is called once before the engine is next used. Work that needs the data unchanged uses it to finish
-   * first.
-   */
-  beforeUse: (() => void) | undefined = undefined;
-  /**
    * If set, it is called once, when the running command or transaction has ended and reached the feed. It may run
    * commands.
    */
@@ -143,7 +138,6 @@ export class Engine {
   execute(session: Session, command: Command, args: Args, wantsText: boolean): Result {
     const { flags } = command;
     if (this.isBusy || this.isClosed) throw this.isClosed ? closed() : reentered();
-    if (this.beforeUse !== undefined) this.runBeforeUse();
     if (!(flags & PURE) && --this.commandsUntilUpkeep === 0) this.runUpkeep(session.isReplaying);
     const { frame, changes } = this;
     frame.session = session;
@@ -180,7 +174,6 @@ export class Engine {
   /** Runs work that is no command, such as loading, saving or an idle sweep, all or nothing. */
   maintain<T>(work: (frame: Frame) => T, isReplaying = false): T {
     if (this.clock.isAsking) throw reentered();
-    this.runBeforeUse();
     const { frame: outer, isBusy } = this;
     const frame = outer.inner;
     frame.flags = 0;
@@ -229,12 +222,6 @@ export class Engine {
   /** Clears every key cache. Call it when the core may have freed or moved cells, as in a rollback. */
   forgetCells(): void {
     for (const { keyspace } of this.databases) keyspace.forgetCells();
-  }
-
-  private runBeforeUse(): void {
-    const { beforeUse } = this;
-    this.beforeUse = undefined;
-    beforeUse?.();
   }
 
   private finishCommand(session: Session, flags: number, changesBefore: number): void {

@@ -60,9 +60,14 @@ export class RespWriter {
     return this.at - this.start;
   }
 
-  /** What `take` would give. */
-  peek(): Uint8Array {
-    return this.bytes.subarray(this.start, this.at);
+  /** What `take` would give, less so many bytes at its start. */
+  peek(skipped = 0): Uint8Array {
+    return this.bytes.subarray(this.start + skipped, this.at);
+  }
+
+  /** Forgets the first bytes of what has been written. */
+  drop(count: number): void {
+    this.start += count;
   }
 
   /** What has been written. It is never overwritten, so it may wait in a socket's queue. */

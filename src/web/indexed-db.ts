@@ -1,4 +1,4 @@
-import type { StorageRecords, TallyStorage } from "./storage.js";
+import { type StorageRecords, type TallyStorage, traits } from "./storage.js";
 
 const STORE = "tallykv";
 const PART_BYTES = 4 * 2 ** 20;
@@ -46,7 +46,7 @@ function run<T>(transaction: IDBTransaction, work: (records: StorageRecords) => 
 export function indexedDbStorage(name: string): TallyStorage {
   if (typeof name !== "string" || name === "") throw new TypeError("indexedDbStorage needs a database name");
   if (typeof indexedDB === "undefined") throw new Error("this runtime has no IndexedDB");
-  return {
+  const storage: TallyStorage = {
     partBytes: PART_BYTES,
     async transaction(mode, work) {
       // No connection outlives its transaction, so none blocks a deleteDatabase or goes stale.
@@ -61,4 +61,6 @@ export function indexedDbStorage(name: string): TallyStorage {
       }
     },
   };
+  traits.set(storage, { place: name });
+  return storage;
 }

@@ -1,11 +1,10 @@
 import { Tally } from "../client/tally.js";
-import type { TallyOptions } from "../client/types.js";
-import { openSaved, type Saved } from "./saved.js";
+import { type OpenOptions, openSaved, type Saved } from "./saved.js";
 import type { TallyStorage } from "./storage.js";
 
 export interface SavedTally extends Saved<Tally> {}
 
-/** Opens the engine that was last saved to `storage`, or an empty one. Nothing is stored until `save()`. */
-export function open(storage: TallyStorage, options?: TallyOptions): Promise<SavedTally> {
+/** Opens the engine that `storage` holds, or an empty one. It saves its writes by itself, unless `autosave` is false. */
+export function open(storage: TallyStorage, options?: OpenOptions): Promise<SavedTally> {
   return openSaved(Tally, storage, options);
 }

@@ -16,3 +16,13 @@ export interface TallyStorage {
    */
   transaction<T>(mode: "readonly" | "readwrite", work: (records: StorageRecords) => Promise<T>): Promise<T>;
 }
+
+/** What is known of our own storages, besides their interface. */
+interface Traits {
+  /** The same for two storages that hold the same records. */
+  place: unknown;
+  /** For a Durable Object, whose transactions resolve as soon as nobody outside could see them undone. It waits for the disk. */
+  sync?(): Promise<void>;
+}
+
+export const traits = new WeakMap<TallyStorage, Traits>();

@@ -15,6 +15,8 @@ import { PowerCuts } from "./power-cuts.js";
 import { namesIn, newDir, using } from "./support.js";
 
 vi.mock("node:fs", async (original) => (await import("./volatile-disk.js")).watched(await original()));
+// The model sees only this thread's calls.
+vi.mock("../../src/node/durable/watchdog.js", async (original) => ({ ...(await original()), watch() {} }));
 vi.mock("../../src/snapshot/frozen.js", async (original) => ({
   ...(await original()),
   isQuickToSave: () => false,

@@ -21,6 +21,8 @@ import {
 /** `before` sees each call that changes the disk, and may throw in its place. */
 const disk = vi.hoisted(() => ({ before: undefined }));
 
+// The failures reach only this thread's calls.
+vi.mock("../../src/node/durable/watchdog.js", async (original) => ({ ...(await original()), watch() {} }));
 vi.mock("node:fs", async (original) => {
   const fs = await original();
   const watched = ["openSync", "writeSync", "fsyncSync", "fdatasyncSync", "renameSync", "rmSync"].map(

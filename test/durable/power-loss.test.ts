@@ -8,6 +8,8 @@ import { PowerCuts } from "./power-cuts.js";
 import { logOf, using } from "./support.js";
 
 vi.mock("node:fs", async (original) => (await import("./volatile-disk.js")).watched(await original()));
+// The model sees only this thread's calls.
+vi.mock("../../src/node/durable/watchdog.js", async (original) => ({ ...(await original()), watch() {} }));
 
 const ALWAYS = { appendfsync: "always" };
 /** Values that stay within a sector, span several, and look like sectors that were lost. */

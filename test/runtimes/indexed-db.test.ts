@@ -18,7 +18,7 @@ async function newTab() {
 /** Opens the database as the page's `opened`, and gives its "state" key. */
 const openIn = (page, name) =>
   page.evaluate(async (name) => {
-    globalThis.opened = await app.open(app.indexedDbStorage(name));
+    globalThis.opened = await app.open(app.indexedDbStorage(name), { onError() {} });
     return opened.db.get("state");
   }, name);
 
@@ -83,6 +83,61 @@ describe.each(BROWSERS)("IndexedDB in %s", (browserName) => {
     browser = await launch(browserName, profile);
     expect(await openIn(await newTab(), "reload")).toBe("good");
   });
+
+  test("keeps writes across a reload with no call of save, soon after they were made", async () => {
+    const page = await newTab();
+    await openIn(page, "automatic");
+    await saveIn(page, "good", 9_000_000);
+    const waits = await page.evaluate(async () => {
+      const storage = app.indexedDbStorage("automatic");
+      const revision = async () =>
+        (await storage.transaction("readonly", (records) => records.get("tallykv:header"))).revision;
+      const waits = [];
+      for (let round = 1; round <= 9; round++) {
+        const [before, start] = [await revision(), performance.now()];
+        opened.db.set("state", round);
+        while ((await revision()) === before);
+        waits.push(performance.now() - start);
+      }
+      return waits.sort((a, b) => a - b);
+    });
+    expect(waits[4]).toBeLessThan(100);
+    await page.reload();
+    expect(await openIn(page, "automatic")).toBe("9");
+  });
+
+  // Only Chromium tells a page of its long tasks.
+  if (browserName === "Chromium")
+    test("saves and compacts 10 MB beside writes with no task of over 50 ms", async () => {
+      const page = await newTab();
+      const longest = await page.evaluate(async () => {
+        const storage = app.indexedDbStorage("long tasks");
+        const { db, save } = await app.open(storage);
+        const turn = () => new Promise((resolve) => setTimeout(resolve));
+        const firstPart = async () =>
+          (await storage.transaction("readonly", (records) => records.get("tallykv:header"))).firstPart;
+        for (let id = 0; id < 250_000; id++)
+          db.hset(`hash:${id % 1000}`, `field ${id}`, `a value of some length ${id}`);
+        await save();
+        const longest = [];
+        // The machine may stall any one try.
+        for (let tries = 0; tries < 3; tries++) {
+          await turn();
+          const durations = [0];
+          const observer = new PerformanceObserver((list) =>
+            durations.push(...list.getEntries().map(({ duration }) => duration)),
+          );
+          observer.observe({ type: "longtask" });
+          for (const before = await firstPart(); (await firstPart()) === before; await turn())
+            db.set("filler", new Uint8Array(50_000));
+          await turn();
+          observer.disconnect();
+          longest.push(Math.max(...durations));
+        }
+        return longest;
+      });
+      expect(longest).toContain(0);
+    });
 
   test("keeps the last good state when a reload interrupts a save", async () => {
     const page = await newTab();

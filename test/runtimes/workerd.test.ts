@@ -36,6 +36,31 @@ describe.each(["sqlite", "keyValue"])("Durable Object storage (%s)", (binding) =
     expect(await (await start()).json(`/${binding}/old/format1`)).toEqual(format1.expected);
   });
 
+  test("takes the largest values that the back end does", async () => {
+    expect(await (await start()).json(`/${binding}/any/partBytes`)).toBe(
+      binding === "sqlite" ? 1_999_000 : 127 * 1024,
+    );
+  });
+
+  test("loses no answered write when it is killed under load, with no call of save", async () => {
+    let answered = 0;
+    for (let round = 0; round < 6; round++) {
+      const { json, crash } = await start();
+      const count = () => json(`/${binding}/load/count`);
+      expect(await count()).toBeGreaterThan(answered);
+      const last = answered + 40 + 7 * round;
+      async function load() {
+        for (;;) {
+          const reply = await count();
+          answered = Math.max(answered, reply);
+          if (answered >= last) crash();
+        }
+      }
+      await Promise.allSettled(Array.from({ length: 8 }, load));
+      expect(answered).toBeGreaterThanOrEqual(last);
+    }
+  });
+
   test("keeps a finished save across a crash, and drops an unfinished one", async () => {
     const first = await start();
     await first.json(`/${binding}/crash/write/good`);

@@ -1,31 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { durableObjectStorage, indexedDbStorage, open } from "../../src/web/index.js";
 import * as format1 from "./format-1.js";
+import * as format2 from "./format-2.js";
+import { memoryStorage } from "./memory-storage.js";
 import { scenarios } from "./scenarios.js";
-
-/** The real back ends run the same scenarios in test/runtimes. */
-function memoryStorage(entries = []) {
-  let committed = new Map(entries);
-  let last = Promise.resolve();
-  async function run(work) {
-    const draft = new Map(committed);
-    const result = await work({
-      get: async (key) => structuredClone(draft.get(key)),
-      put: async (key, value) => draft.set(key, structuredClone(value)),
-      delete: async (key) => draft.delete(key),
-    });
-    committed = draft;
-    return result;
-  }
-  return {
-    partBytes: 1024,
-    transaction(_mode, work) {
-      const result = last.then(() => run(work));
-      last = result.catch(() => {});
-      return result;
-    },
-  };
-}
 
 describe("a storage", () => {
   test.each(Object.entries(scenarios))("%s", async (_name, { run, expected }) => {
@@ -37,6 +15,18 @@ describe("open", () => {
   test("reads format 1", async () => {
     const { db } = await open(memoryStorage(format1.records));
     expect(format1.read(db)).toEqual(format1.expected);
+  });
+
+  test("reads format 2", async () => {
+    const { db } = await open(memoryStorage(format2.records));
+    expect(format2.read(db)).toEqual(format2.expected);
+  });
+
+  test.each(["log", "tail"])("refuses a %s record that is changed, cut short or missing", async (kind) => {
+    const at = format2.records.findIndex(([key]) => key.includes(`:${kind}:`));
+    const [key, bytes] = format2.records[at];
+    for (const value of [bytes.with(bytes.length - 40, 0x7a), bytes.slice(0, -30), undefined])
+      await expect(open(memoryStorage(format2.records.with(at, [key, value])))).rejects.toThrow(/is damaged/);
   });
 
   test("refuses a save with one changed byte", async () => {
@@ -129,9 +119,9 @@ describe("save", () => {
     }
   });
 
-  test("rejects once the engine is closed, and leaves the storage alone", async () => {
+  test("with no autosave, rejects once the engine is closed, and leaves the storage alone", async () => {
     const storage = memoryStorage(format1.records);
-    const { db, save } = await open(storage);
+    const { db, save } = await open(storage, { autosave: false });
     db.flushall();
     db.close();
     await expect(save()).rejects.toThrow(/closed/);

@@ -22,6 +22,8 @@ export const watched = (storage, afterPut) => ({
     ),
 });
 
+const MANUAL = { autosave: false };
+const QUIET = { onError() {} };
 const outcome = (promise) =>
   promise.then(
     () => "done",
@@ -32,17 +34,17 @@ const change = (storage, work) => storage.transaction("readwrite", work);
 const valueIn = async (open, storage, key) => (await open(storage)).db.get(key);
 
 async function saveThreeParts(open, storage) {
-  const opened = await open(storage);
+  const opened = await open(storage, MANUAL);
   opened.db.mset({ state: "good", large: noise(storage.partBytes * 2.5) });
   await opened.save();
   return opened;
 }
 
 export const scenarios = {
-  "keeps what was saved, and only that": {
+  "with no autosave, keeps what was saved, and only that": {
     expected: [0, [["ann", 1.5]], 2, 1, 4102444800000, null],
     async run(open, storage) {
-      const first = await open(storage);
+      const first = await open(storage, MANUAL);
       const keysAtFirst = first.db.dbsize();
       first.db.zadd("scores", 1.5, "ann");
       first.db.pfadd("visitors", "ann", "bo");
@@ -77,36 +79,62 @@ export const scenarios = {
     },
   },
 
-  "removes the parts that a smaller save does not need": {
-    expected: { isLeft: false, keys: 0 },
+  "saves by itself, and loses nothing at close": {
+    expected: ["1", "2"],
+    async run(open, storage) {
+      let heard;
+      const { db } = await open(watched(storage, (_, value) => value.revision && heard?.()));
+      db.incr("count");
+      await new Promise((resolve) => (heard = resolve));
+      const first = await valueIn(open, storage, "count");
+      const again = await open(storage);
+      again.db.incr("count");
+      again.db.close();
+      return [first, await valueIn(open, storage, "count")];
+    },
+  },
+
+  "removes the records that a compaction does not need": {
+    expected: { left: [], keys: 1 },
     async run(open, storage) {
       const { db, save } = await saveThreeParts(open, storage);
       db.flushall();
       await save();
-      const isLeft = Boolean(
-        (await stored(storage, "tallykv:part:1")) ?? (await stored(storage, "tallykv:part:2")),
-      );
-      return { isLeft, keys: (await open(storage)).db.dbsize() };
+      db.set("filler", noise(2 ** 20 + storage.partBytes));
+      db.set("filler", 1);
+      await save();
+      const left = [];
+      for (const key of ["part:0", "part:1", "part:2", "tail:0"])
+        if (await stored(storage, `tallykv:${key}`)) left.push(key);
+      return { left, keys: (await open(storage)).db.dbsize() };
     },
   },
 
   "keeps the last good state wherever a save fails, and can save again": {
-    expected: [...Array(4).fill(["disk full", "good"]), ["done", "next"]],
+    expected: { append: true, compaction: true },
     async run(open, storage) {
       await saveThreeParts(open, storage);
       let putsLeft = 0;
-      const { db, save } = await open(
-        watched(storage, () => {
-          if (--putsLeft === 0) throw new Error("disk full");
-        }),
-      );
-      db.set("state", "next");
-      const results = [];
-      for (let failingPut = 1; failingPut <= 5; failingPut++) {
-        putsLeft = failingPut;
-        results.push([await outcome(save()), await valueIn(open, storage, "state")]);
+      const failing = watched(storage, () => {
+        if (--putsLeft === 0) throw new Error("disk full");
+      });
+      const { db, save } = await open(failing, MANUAL);
+      async function failAtEveryPut(state, filler) {
+        const before = db.get("state");
+        db.mset({ state, filler });
+        for (let failingPut = 1; ; failingPut++) {
+          putsLeft = failingPut;
+          const [result, found] = [await outcome(save()), await valueIn(open, storage, "state")];
+          if (result === "done") return failingPut > 2 && found === state;
+          if (result !== "disk full" || found !== before) return [failingPut, result, found];
+          // With small parts, a large base has too many to fail at each.
+          if (failingPut > 8) failingPut *= 2;
+        }
       }
-      return results;
+      return {
+        append: await failAtEveryPut("next", 1),
+        compaction: await failAtEveryPut("last", noise(2 ** 21 + 2 ** 16)),
+      };
     },
   },
 
@@ -118,7 +146,7 @@ export const scenarios = {
       isLoserIntact: true,
     },
     async run(open, storage) {
-      const writers = [await open(storage), await open(storage)];
+      const writers = [await open(storage, QUIET), await open(storage, QUIET)];
       for (const [index, { db }] of writers.entries()) db.set("writer", index);
       const outcomes = await Promise.all(writers.map(({ save }) => outcome(save())));
       const loser = outcomes.indexOf("CONFLICT");
@@ -135,10 +163,15 @@ export const scenarios = {
     expected: ["done", "done"],
     async run(open, storage) {
       const writer = await saveThreeParts(open, storage);
-      const reader = await open(storage);
-      reader.db.get("state");
+      writer.db.set("brief", 1, "PX", 1000);
+      writer.db.pfadd("visitors", "ann");
+      await writer.save();
+      const reader = await open(storage, { now: () => Date.now() + 2000 });
+      reader.db.get("brief");
+      reader.db.pfcount("visitors");
+      const read = await outcome(reader.save());
       writer.db.set("state", "next");
-      return [await outcome(reader.save()), await outcome(writer.save())];
+      return [read, await outcome(writer.save())];
     },
   },
 
@@ -183,10 +216,10 @@ export const scenarios = {
   },
 
   "neither opens nor overwrites a newer format": {
-    expected: Array(2).fill("the saved engine has format 2, which needs a newer version of tallykv"),
+    expected: Array(2).fill("the saved engine has format 3, which needs a newer version of tallykv"),
     async run(open, storage) {
       const { save } = await open(storage);
-      await change(storage, (records) => records.put("tallykv:header", { format: 2 }));
+      await change(storage, (records) => records.put("tallykv:header", { format: 3 }));
       return [await outcome(save()), await outcome(open(storage))];
     },
   },

@@ -111,15 +111,15 @@ export function addToBatch(space: Namespace, batch: Batch, event: AnalyticsEvent
   if (!batch.keepsCopies) return;
   // The caller may change the event, or use it again, before it is written.
   const { value, props } = event;
-  const copied = tagOf(props) === "Object" ? { ...(props as object) } : props;
   batch.copies.push({
     ...event,
-    user,
+    user: userName,
     item,
     event: name,
+    eventId,
     time: new Date(time),
     value,
-    props: copied,
+    props: tagOf(props) === "Object" ? { ...(props as object) } : props,
   });
 }
 

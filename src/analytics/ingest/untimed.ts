@@ -32,14 +32,15 @@ class UntimedOrder {
   }
 }
 
-const byClient = new WeakMap<object, Map<string, UntimedOrder>>();
+const byOwner = new WeakMap<object, Map<string, UntimedOrder>>();
 
-/** All instances that reach a namespace through one client share it. */
-export function untimedOrderOf({ client, name }: Namespace): UntimedOrder {
-  const byName = byClient.get(client) ?? new Map<string, UntimedOrder>();
-  const known = byName.get(name);
+/** All instances on the real clock that reach a namespace through one client share it. */
+export function untimedOrderOf(space: Namespace): UntimedOrder {
+  const owner = space.hasOwnClock ? space : space.client;
+  const byName = byOwner.get(owner) ?? new Map<string, UntimedOrder>();
+  const known = byName.get(space.name);
   if (known) return known;
   const order = new UntimedOrder();
-  byClient.set(client, byName.set(name, order));
+  byOwner.set(owner, byName.set(space.name, order));
   return order;
 }

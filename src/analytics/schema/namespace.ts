@@ -26,6 +26,7 @@ export class Namespace {
   readonly retention: Retention;
   readonly counting: Counting;
   readonly zone: TimeZone;
+  readonly hasOwnClock: boolean;
   readonly shards: ShardKeys[];
   readonly settings: Settings;
   /** What its writers leave out, because a report will never ask for it. */
@@ -63,6 +64,7 @@ export class Namespace {
     if (this.features.sequences) this.requireIds("The option sequences");
     if (this.features.keepEvents) this.requireIds("The option keepEvents");
     this.#clock = now;
+    this.hasOwnClock = options.now !== undefined;
     this.client = store === undefined ? new Tally({ now: options.now }) : store;
     this.port = portTo(this.client);
     this.commands = new Commands(this.port, this.shards);

@@ -105,10 +105,8 @@ export class Settings {
       // Strictness changes no stored data, so each writer may have its own.
       if (theirs !== ours && option !== "strict") throw this.#contradiction(option, theirs, ours);
     }
-    const features = new Features([
-      ...wanted,
-      ...Array.from(history.lines.values(), ([a, b]): Choice => [a, b]),
-    ]);
+    const stored = Array.from(history.lines.values(), ([a, b]): Choice => [a, b]);
+    const features = new Features([...wanted, ...stored.filter(([, value]) => value !== false)]);
     if (!features.equals(this.features)) this.features = features;
     this.#history = history;
     this.text = text;

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { error } from "../../errors.js";
 import type { Engine } from "../../kernel/engine.js";
 import type { Storage } from "../../kernel/storage.js";
+import { type CompactionRule, isCompactionDue } from "../../log/compaction.js";
 import { ReplyError } from "../../reply-error.js";
 import type { Write } from "../../resp/write-group.js";
 import { freeze, isQuickToSave } from "../../snapshot/frozen.js";
@@ -14,11 +15,11 @@ import { type Generations, saveFrozen, saveSnapshot } from "./generations.js";
 import { Job, type OnEnd } from "./job.js";
 import type { LogWriter } from "./log-writer.js";
 import { DUMP_NAME } from "./manifest.js";
+import { GROUP_BYTES } from "./mirror.js";
 import { messageOf, warn, warnOfFailure } from "./warning.js";
 
-const GROUP_BYTES = 256 * 1024;
-/** The longest that a write waits in memory, as long as commands run. */
-const WRITE_EVERY_MS = 50;
+/** How long a write waits in memory while commands run. The watchdog sees to it if none does. */
+const WRITE_EVERY_MS = 40;
 const TIMER_MS = 200;
 /** With the timer's delay, a second. */
 const SYNC_EVERY_MS = 800;
@@ -29,9 +30,8 @@ const MOST_UNWRITTEN_BYTES = 64 * 2 ** 20;
 type JobName = "save" | "compact";
 
 /** Decides when the log is written, synced and compacted, and what happens when the disk fails. */
-export class Directory implements Storage {
+export class Directory implements Storage, CompactionRule {
   refusal: (() => ReplyError) | undefined = undefined;
-  /** Under Redis's rule: once the files pass this size, and have grown by this much of the base. 0 is never. */
   compactionMinBytes = 64 * 2 ** 20;
   compactionPercentage = 100;
   readonly saving = new Job();
@@ -155,12 +155,13 @@ export class Directory implements Storage {
       if (files.log.pendingBytes > MOST_UNWRITTEN_BYTES) files.isStale = true;
       return;
     }
-    this.keepPace();
+    if (files.log.pendingBytes >= GROUP_BYTES) this.keepPace();
     if (!this.isTurnEndAwaited) this.awaitTurnEnd();
   }
 
   private awaitTurnEnd(): void {
     this.isTurnEndAwaited = true;
+    this.files.log.setSyncsEverySecond(this.policy === "everysec");
     setImmediate(() => {
       this.isTurnEndAwaited = false;
       this.flush(this.policy === "always");
@@ -171,6 +172,7 @@ export class Directory implements Storage {
   private keepPace(): void {
     const { log } = this.files;
     const now = performance.now();
+    log.setSyncsEverySecond(this.policy === "everysec");
     if (log.pendingBytes >= GROUP_BYTES || now - this.writtenAt >= WRITE_EVERY_MS) this.flush(false);
     if (this.policy !== "everysec" || now - this.syncedAt < SYNC_EVERY_MS) return;
     // If the last sync has not reported, the disk is behind or the event loop is, and only waiting will tell.
@@ -187,6 +189,10 @@ export class Directory implements Storage {
   private flush(isSynced: boolean): void {
     if (this.refusal || this.files.isStale || this.isClosed) return;
     const { log } = this.files;
+    if (log.hasLostWrites) {
+      this.abandonLog(new Error("a sync has failed"));
+      return;
+    }
     try {
       if (log.pendingBytes > 0) this.writtenAt = performance.now();
       log.write();
@@ -239,11 +245,8 @@ export class Directory implements Storage {
   }
 
   private isCompactionDue(): boolean {
-    const { baseBytes, logBytes } = this.files;
     return (
-      baseBytes + logBytes > this.compactionMinBytes &&
-      this.compactionPercentage > 0 &&
-      logBytes * 100 >= baseBytes * this.compactionPercentage &&
+      isCompactionDue(this.files, this) &&
       !this.refusal &&
       !this.compaction.isInBackground &&
       this.compaction.hasRested

@@ -1,10 +1,11 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Engine } from "../../kernel/engine.js";
+import type { LogEnd } from "../../log/reader.js";
 import { writeSnapshot, writeSnapshotInSteps } from "../../snapshot/snapshot.js";
 import type { Steps } from "../../steps.js";
 import { replaceFile, replaceFileAtOnce, syncFolder } from "./files.js";
-import { type LogEnd, LogWriter } from "./log-writer.js";
+import { LogWriter } from "./log-writer.js";
 import {
   baseName,
   generation,

@@ -1,19 +1,12 @@
 import { closeSync, fdatasync, fdatasyncSync, fstatSync, ftruncateSync, openSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { type Write, writeGroup } from "../../resp/write-group.js";
-import { RespWriter } from "../../resp/writer.js";
-import { CHECKSUM_BYTES, checksumLine, newTag } from "./checksum.js";
+import { CHECKSUM_BYTES, newTag } from "../../log/checksum.js";
+import { GroupWriter, groupLine } from "../../log/framing.js";
+import type { LogEnd } from "../../log/reader.js";
+import type { Write } from "../../resp/write-group.js";
 import { writeAt } from "./files.js";
-import { groupLine, SECTOR_BYTES } from "./lost-sectors.js";
-
-/** Where the whole writes of a log end. */
-export interface LogEnd {
-  readonly size: number;
-  /** The CRC-32 of those bytes. */
-  readonly sum: number;
-  /** Undefined if the log has no checksums. */
-  readonly tag: string | undefined;
-}
+import { SECTOR_BYTES } from "./lost-sectors.js";
+import { Mirror } from "./mirror.js";
 
 const EMPTY: LogEnd = { size: 0, sum: 0, tag: undefined };
 /** Small groups say how far the log is synced only once it has come this much further. */
@@ -27,10 +20,8 @@ export class LogWriter {
   needsSync = true;
 
   private readonly file: number;
-  private readonly tag: string;
-  private readonly group = new RespWriter();
-  private sum: number;
-  private database = -1;
+  private readonly group: GroupWriter;
+  private readonly mirror: Mirror;
   /** A finished group whose write failed. Writing it again, at the same place, covers any part that got there. */
   private unwritten: Uint8Array | undefined = undefined;
   private syncedSize = 0;
@@ -42,20 +33,20 @@ export class LogWriter {
   constructor(path: string, end?: LogEnd) {
     const { size, sum, tag } = end ?? EMPTY;
     this.size = size;
-    this.sum = sum;
-    this.tag = tag ?? newTag();
+    this.group = new GroupWriter(crc32, tag ?? newTag(), sum);
     this.file = openSync(path, end ? "r+" : "w");
     if (end && fstatSync(this.file).size > size) {
       ftruncateSync(this.file, size);
       // Otherwise a power cut could mix the dropped bytes with those that take their place.
       fdatasyncSync(this.file);
     }
+    this.mirror = new Mirror(this.file, this.group.tag);
     // The tag comes before any write, so that a reader knows it even if the first group is damaged.
     if (tag === undefined) this.unwritten = this.finishGroup();
   }
 
   get pendingBytes(): number {
-    return this.group.length + (this.unwritten?.length ?? 0);
+    return this.group.open.length + (this.unwritten?.length ?? 0);
   }
 
   get isSyncing(): boolean {
@@ -63,21 +54,45 @@ export class LogWriter {
   }
 
   add(writes: readonly Write[]): void {
-    this.database = writeGroup(this.group, writes, this.database);
+    const { group, mirror } = this;
+    const from = group.open.length;
+    group.add(writes);
+    if (this.unwritten) return;
+    if (from === 0) mirror.begin(this.size, group.sum, this.syncedSize);
+    mirror.append(group.open.peek(from), from);
+  }
+
+  /** Has the watchdog sync what is left unsynced for a second, or not. */
+  setSyncsEverySecond(isOn: boolean): void {
+    this.mirror.setSyncsEverySecond(isOn);
+  }
+
+  /** Whether a sync of the watchdog's has failed. */
+  get hasLostWrites(): boolean {
+    return this.mirror.hasFailedSync;
   }
 
   /** Hands all that was added to the operating system. After a failure it may be called again. */
   write(): void {
+    const rescued = this.mirror.takeBack();
+    if (rescued) {
+      this.group.open.drop(rescued.bytes);
+      this.group.sum = rescued.sum;
+      this.size = rescued.size;
+      this.needsSync = true;
+    }
     while (this.pendingBytes > 0) {
       this.unwritten ??= this.finishGroup();
       writeAt(this.file, this.unwritten, this.size);
       this.size += this.unwritten.length;
       this.unwritten = undefined;
       this.needsSync = true;
+      this.mirror.noteUnsynced(true);
     }
   }
 
   sync(): void {
+    this.mirror.noteUnsynced(false);
     if (this.needsSync || this.isSyncing) fdatasyncSync(this.file);
     this.needsSync = false;
     this.syncedSize = this.size;
@@ -85,6 +100,7 @@ export class LogWriter {
 
   syncInBackground(onFailure: (cause: Error) => void): void {
     this.needsSync = false;
+    this.mirror.noteUnsynced(false);
     this.backgroundSyncs++;
     const { size } = this;
     fdatasync(this.file, (cause) => {
@@ -98,6 +114,7 @@ export class LogWriter {
   /** Drops what has not been written. The descriptor stays open until no background sync uses it. */
   close(): void {
     this.isClosed = true;
+    this.mirror.close();
     if (!this.isSyncing) closeSync(this.file);
   }
 
@@ -109,22 +126,14 @@ export class LogWriter {
 
   /** A group that is long enough to lose a sector and still parse must warn its reader. */
   private openingLine(): string {
-    const { length } = this.group;
+    const { length } = this.group.open;
     const hasNews = this.syncedSize - this.announcedSize >= ANNOUNCE_EVERY_BYTES;
     if (length + CHECKSUM_BYTES <= SECTOR_BYTES && !hasNews) return "";
     this.announcedSize = this.syncedSize;
-    return groupLine(this.tag, length, this.syncedSize);
+    return groupLine(this.group.tag, length, this.syncedSize);
   }
 
   private finishGroup(): Uint8Array {
-    const { group } = this;
-    const opening = this.openingLine();
-    this.sum = opening === "" ? this.sum : crc32(opening, this.sum);
-    // Given a buffer with no memory behind it, zlib starts again from 0.
-    const sum = group.length === 0 ? this.sum : crc32(group.peek(), this.sum);
-    const line = checksumLine(this.tag, sum);
-    this.sum = crc32(line, sum);
-    group.raw(line);
-    return opening === "" ? group.take() : Buffer.concat([Buffer.from(opening), group.take()]);
+    return this.group.finish(this.openingLine());
   }
 }

@@ -3,8 +3,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { encoder, toBinaryString, toText } from "../../bytes.js";
+import { CHECKSUM_BYTES } from "../../log/checksum.js";
 import { splitInline } from "../../resp/inline.js";
-import { CHECKSUM_BYTES } from "./checksum.js";
 import { replaceFileAtOnce, TEMPORARY_PREFIX } from "./files.js";
 
 export const DUMP_NAME = "dump.rdb";

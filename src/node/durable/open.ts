@@ -13,6 +13,7 @@ import { loadDirectory } from "./load.js";
 import { lock } from "./lock.js";
 import { DUMP_NAME, FOLDER_NAME, readManifest } from "./manifest.js";
 import { addInfo, addSettings } from "./settings.js";
+import { startWatchdog } from "./watchdog.js";
 
 export interface OpenOptions extends TallyOptions {
   /** When the log is synced to the disk: before each write returns, every second (the default), or never. */
@@ -81,6 +82,7 @@ export async function open(dir: string, options: OpenOptions = {}): Promise<Tall
   const path = resolve(dir);
   try {
     mkdirSync(path, { recursive: true });
+    await startWatchdog();
     const unlock = await lock(path);
     engine.onClose(unlock);
     const directory = attach(engine, path, appendfsync, onSkip);

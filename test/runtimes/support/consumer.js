@@ -12,19 +12,10 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll } from "vitest";
+import { inCheckout } from "./tools.js";
 
-export const inCheckout = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
-
-/** One of the programs in test/runtimes/package.json. */
-export const tool = (path) => inCheckout(`test/runtimes/node_modules/${path}`);
-
-/** A file in the one platform package that npm chose. Unlike the launchers, it needs no install script. */
-export const binaryIn = (scope, path) =>
-  readdirSync(tool(scope))
-    .map((name) => join(tool(scope), name, path))
-    .find((candidate) => existsSync(candidate));
+export { binaryIn, inCheckout, tool } from "./tools.js";
 
 /** A Node that scripts/install-nodes.sh has installed. */
 export function nodeBinary(major) {

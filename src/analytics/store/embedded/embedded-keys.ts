@@ -112,6 +112,8 @@ export class EmbeddedKeys implements KeyWriter {
     const cell = known ?? db.peek(key);
     if (cell === 0) return;
     const deadline = db.engine.clock.now() + milliseconds;
+    // Most writes would give a key the deadline that it has, which would only lengthen the log.
+    if (db.deadline(cell) === deadline) return;
     db.setDeadline(cell, deadline);
     db.emit("expire", key);
     if (this.isFed) this.frame.feedAs(["PEXPIREAT", key, deadline]);

@@ -36,11 +36,25 @@ export class SqliteObject extends DurableObject {
   writeAndStall(state) {
     let puts = 0;
     const stalling = watched(this.#storage, () => {
-      if (++puts < 10) return;
+      if (++puts < 2) return;
       console.log("stalled in a save");
       return scheduler.wait(60_000);
     });
     return this.write(state, stalling);
+  }
+
+  #counter;
+
+  /** It does not wait for a save. The filler brings a compaction every few calls. */
+  async count() {
+    this.#counter ??= this.ctx.blockConcurrencyWhile(() => open(this.#storage));
+    const { db } = await this.#counter;
+    db.set("filler", noise(20_000));
+    return db.incr("count");
+  }
+
+  partBytes() {
+    return this.#storage.partBytes;
   }
 
   async read() {

@@ -1,13 +1,37 @@
-import { fstatSync } from "node:fs";
-import { type Bulk, toText } from "../../bytes.js";
-import { ProtocolError } from "../../resp/protocol-error.js";
-import { RequestParser } from "../../resp/request-parser.js";
-import { CHECKSUM_BYTES, holdsChecksum, parseChecksum, RunningSum } from "./checksum.js";
-import { chunksOf, readRange } from "./files.js";
-import type { LogEnd } from "./log-writer.js";
-import { holdsLostSector, parseGroupLine, SECTOR_BYTES, wasSyncedPast } from "./lost-sectors.js";
+import { type Bulk, toText } from "../bytes.js";
+import { ProtocolError } from "../resp/protocol-error.js";
+import { RequestParser } from "../resp/request-parser.js";
+import { CHECKSUM_BYTES, type Crc32, parseChecksum, RunningSum } from "./checksum.js";
+import { parseGroupLine } from "./framing.js";
 
-const PAGE_BYTES = 4096;
+export interface StoredLog {
+  /** Where its commands start. A snapshot may come before. */
+  readonly start: number;
+  /** The sum that it goes on from. */
+  readonly firstSum: number;
+  readonly crc32: Crc32;
+  /** Its bytes from an offset on. */
+  chunks(from: number): IterableIterator<Uint8Array>;
+  /** For a medium that can store a part of a write. */
+  readonly tears?: Tears;
+}
+
+/** Tells what a crash has left from damage. */
+export interface Tears {
+  /** Whether a power cut can have kept some of a range from the disk. With no `to`, the range is one sector. */
+  hasLostSector(tag: string | undefined, from: number, to?: number): boolean;
+  /** Whether a whole checksum line with this tag lies after an offset, however the bytes around it parse. */
+  holdsChecksum(tag: string, from: number): boolean;
+}
+
+/** Where the whole writes of a log end. */
+export interface LogEnd {
+  readonly size: number;
+  /** The CRC-32 of those bytes. */
+  readonly sum: number;
+  /** Undefined if the log has no checksums. */
+  readonly tag: string | undefined;
+}
 
 /** A fault in a log. Everything before `offset` is whole, and passes its checksums if it has any. */
 export class LogDamage extends Error {
@@ -30,22 +54,13 @@ interface Logged {
 const isNamed = ([name]: readonly Bulk[], word: string): boolean =>
   typeof name === "string" && name.length === word.length && name.toUpperCase() === word;
 
-/** A power cut can leave a file longer than what reached it, and the rest reads as zeros. */
-function endOfContent(file: number, start: number): number {
-  for (let end = fstatSync(file).size; end > start; end -= PAGE_BYTES) {
-    const from = Math.max(start, end - PAGE_BYTES);
-    const last = readRange(file, from, end).findLastIndex((byte) => byte !== 0);
-    if (last >= 0) return from + last + 1;
-  }
-  return start;
-}
-
-/** Reads the commands of a file from `start` on. Whatever lies past the end that it gives is a torn tail. */
-export function readLog(file: number, start: number, apply: Apply): LogEnd {
-  const size = endOfContent(file, start);
+/** Whatever lies past the end that it gives is a torn tail. */
+export function readLog(log: StoredLog, apply: Apply): LogEnd {
+  const { start, tears } = log;
+  const newSum = (): RunningSum => new RunningSum(log.chunks(0), log.crc32, log.firstSum);
   const parser = new RequestParser();
   parser.checksLineEnds = true;
-  const running = new RunningSum(file, size);
+  const running = newSum();
   let tag: string | undefined;
   /** The ends of the last checksum, of the last whole command or transaction, and of the last thing parsed. */
   let checked = start;
@@ -68,19 +83,12 @@ export function readLog(file: number, start: number, apply: Apply): LogEnd {
     held = undefined;
   }
 
-  function hasLostSector(from: number, to: number): boolean {
-    // Of a log with no checksums, only the first checksum can be a write of ours.
-    const mayBeUnsynced = (): boolean =>
-      tag === undefined ? size - from <= CHECKSUM_BYTES : !wasSyncedPast(file, from, size, tag);
-    return holdsLostSector(file, from, to, size) && mayBeUnsynced();
-  }
-
   /** Where the log ends, if a power cut explains why the reading stopped. */
   function endAtLostSector(): LogEnd | undefined {
     // The running sum has gone past the end if a checksum failed.
-    const endAt = (end: number): LogEnd => ({ size: end, sum: new RunningSum(file, size).upTo(end), tag });
-    if (held && hasLostSector(held.start, held.end)) return endAt(held.start);
-    if (hasChecksumFailed || !hasLostSector(whole, whole + SECTOR_BYTES)) return undefined;
+    const endAt = (end: number): LogEnd => ({ size: end, sum: newSum().upTo(end), tag });
+    if (held && tears?.hasLostSector(tag, held.start, held.end)) return endAt(held.start);
+    if (hasChecksumFailed || !tears?.hasLostSector(tag, whole)) return undefined;
     release();
     return endAt(whole);
   }
@@ -119,7 +127,7 @@ export function readLog(file: number, start: number, apply: Apply): LogEnd {
   }
 
   try {
-    for (const chunk of chunksOf(file, start, size)) {
+    for (const chunk of log.chunks(start)) {
       parser.push(chunk);
       for (let parts = parser.next(); parts; parts = parser.next()) {
         const end = start + parser.offset;
@@ -140,8 +148,8 @@ export function readLog(file: number, start: number, apply: Apply): LogEnd {
   }
   const end = endAtLostSector();
   if (end) return end;
-  // A damaged length can swallow the rest of the file, which then looks like one unfinished command.
-  if (tag !== undefined && holdsChecksum(file, checked, size, tag)) {
+  // A damaged length can swallow the rest of the log, which then looks like one unfinished command.
+  if (tag !== undefined && tears?.holdsChecksum(tag, checked)) {
     throw damage("the writes that begin there run over their checksum");
   }
   release();
