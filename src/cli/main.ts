@@ -8,6 +8,7 @@ const USAGE = `Usage: tallykv COMMAND [OPTIONS]
 Commands:
   report FILE...   users, retention and top items from event files
   import FILE...   append event files to a directory or to Redis, each event once
+  collect          count a site's visitors from one script tag, and show them
   dashboard        a page to explore, on event files or live on a store
   serve            a server that speaks Redis's protocol
 
@@ -31,6 +32,10 @@ async function load(name: string): Promise<Subcommand> {
     const { importCommand, importUsage } = await import("./import.js");
     return { usage: importUsage, run: importCommand };
   }
+  if (name === "collect") {
+    const { collectCommand, collectUsage } = await import("./collect.js");
+    return { usage: collectUsage, run: collectCommand };
+  }
   if (name === "dashboard") {
     const { dashboardCommand, dashboardUsage } = await import("./dashboard.js");
     return { usage: dashboardUsage, run: dashboardCommand };
@@ -46,7 +51,7 @@ const isHelp = (word: string): boolean => word === "--help" || word === "-h";
 const print = (text: string): void => void process.stdout.write(`${text.trimEnd()}\n`);
 
 async function main([name, ...argv]: string[]): Promise<void> {
-  if (name === undefined) throw new UsageError("name a command: report, import, dashboard or serve");
+  if (name === undefined) throw new UsageError("name a command: report, import, collect, dashboard or serve");
   if (isHelp(name) || name === "help") return print(argv.length > 0 ? (await load(argv[0])).usage : USAGE);
   if (name === "--version" || name === "-v") {
     return print(JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version);

@@ -53,6 +53,8 @@ export class Engine {
   writeRefusal: (() => ReplyError) | undefined = undefined;
   /** The durable directory, or undefined while the data lives only in memory. */
   storage: Storage | undefined = undefined;
+  /** Set by whatever keeps a log of the engine, in a directory or in a browser. It replaces the log with a snapshot. */
+  compactSoon: (() => void) | undefined = undefined;
   /** The function libraries that are saved with the data, or undefined if no family keeps any. */
   code: SavedCode | undefined = undefined;
   /**

@@ -98,6 +98,10 @@ export async function openSaved<Db extends object>(
     saver.add(writes, isWorthSaving());
     autosave?.request();
   });
+  engine.compactSoon = () => {
+    saver.dropLog();
+    autosave?.request();
+  };
   engine.info.add("persistence", () => ({
     rdb_changes_since_last_save: engine.changes - saver.savedChanges,
   }));

@@ -52,6 +52,12 @@ export class Saver {
     this.#isDirty ||= isWorthSaving;
   }
 
+  /** Has the next save write a new base. */
+  dropLog(): void {
+    this.#backlog.drop();
+    this.#isDirty = true;
+  }
+
   get isDirty(): boolean {
     return this.#isDirty;
   }

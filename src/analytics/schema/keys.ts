@@ -168,6 +168,11 @@ export class ShardKeys {
     return key.slice(this.#prefix.length);
   }
 
+  /** What a collector of page views keeps, in the first shard. */
+  collector(name: "visitor-key" | "sources" | "names" | "new-names"): string {
+    return this.#prefix + name;
+  }
+
   scratch(name: string | number): string {
     return `${this.#prefix}scratch:${name}`;
   }

@@ -34,6 +34,8 @@ export interface Store {
   /** The same for a load that has the store to itself, and has met so many names. */
   loadRows(nameCount: number): number;
   newBatch(): Batch;
+  /** Has a durable store in this process rewrite its files soon, so that they hold nothing that was deleted. */
+  eraseHistory(): void;
   /** Learns of options that another instance has turned on, if that needs no waiting. */
   refresh(): void;
   /** Gives a function to call after a long array's first batch, with how many times as many events are still to come. */

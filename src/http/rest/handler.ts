@@ -3,7 +3,7 @@ import type { Hub } from "../../connection/hub.js";
 import type { Engine } from "../../kernel/engine.js";
 import { ReplyError } from "../../reply-error.js";
 import { Gate, RETRY_AFTER, TOO_MANY_GUESSES } from "../password.js";
-import { Refusal } from "./refusal.js";
+import { Refusal } from "../refusal.js";
 import { formatIn, Replies } from "./replies.js";
 import { batchIn, TOKEN_PARAMETER } from "./requests.js";
 import { RestSession, tableFor } from "./session.js";

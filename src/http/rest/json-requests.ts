@@ -2,7 +2,7 @@
 
 import { readAscii } from "../../ascii.js";
 import { toText } from "../../bytes.js";
-import { Refusal } from "./refusal.js";
+import { Refusal } from "../refusal.js";
 
 const MAX_COMMANDS = 100_000;
 

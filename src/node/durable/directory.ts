@@ -155,7 +155,7 @@ export class Directory implements Storage, CompactionRule {
       if (files.log.pendingBytes > MOST_UNWRITTEN_BYTES) files.isStale = true;
       return;
     }
-    if (files.log.pendingBytes >= GROUP_BYTES) this.keepPace();
+    this.keepPace();
     if (!this.isTurnEndAwaited) this.awaitTurnEnd();
   }
 

@@ -62,6 +62,7 @@ function attach(engine: Engine, path: string, policy: FsyncPolicy, onSkip: OnSki
   rmSync(join(path, TEMPORARY_PREFIX + DUMP_NAME), { force: true });
   const directory = new Directory(engine, path, new Generations(engine, folder, manifest, end), policy);
   engine.storage = directory;
+  engine.compactSoon = () => directory.schedule("compact");
   engine.onClose(() => directory.close());
   addSettings(engine, directory);
   addInfo(engine, directory);

@@ -46,6 +46,10 @@ export class EmbeddedStore implements Store {
     return new Batch();
   }
 
+  eraseHistory(): void {
+    this.port.engine.compactSoon?.();
+  }
+
   refresh(): void {
     this.port.read(this.#readSettings);
   }

@@ -41,6 +41,9 @@ export class ServerStore implements Store {
     return new Batch(true);
   }
 
+  /** A server's files are its operator's affair. */
+  eraseHistory(): void {}
+
   /** A write learns of options as it looks its users up. */
   refresh(): void {}
 

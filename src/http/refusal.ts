@@ -1,9 +1,9 @@
 /** A request that is turned away whole. */
 export class Refusal extends Error {
   constructor(
-    message: string,
+    readonly reason: string,
     readonly status = 400,
   ) {
-    super(`ERR ${message}`);
+    super(`ERR ${reason}`);
   }
 }
