@@ -125,3 +125,10 @@ export {
 } from "./types/sorted-set";
 export * from "./types/stream";
 export * from "./types/string";
+export { digestCompress } from "./structures/centroids";
+export { layersAdd } from "./structures/layers";
+export * from "./types/bloom";
+export * from "./types/count-min";
+export * from "./types/cuckoo";
+export * from "./types/t-digest";
+export * from "./types/top-k";

@@ -1,6 +1,11 @@
 // Walks every structure and the heap between commands, and aborts at the first thing that is wrong.
 
 import {
+  BLOOM,
+  COUNT_MIN,
+  CUCKOO,
+  T_DIGEST,
+  TOP_K,
   CELL_DEADLINE_SLOT,
   CELL_ENCODING,
   CELL_FREQUENCY,
@@ -33,6 +38,8 @@ import { Bitset, NOT_FOUND } from "./structures/bitset/bitset";
 import { LONGEST_ARRAY } from "./structures/bitset/chunk";
 import { tableCount } from "./structures/browse";
 import { LONGEST_SPARSE, Sketch } from "./structures/hll/sketch";
+import { Digest } from "./structures/centroids";
+import { Layer } from "./structures/layers";
 import { isPack, MOST_RECORDS, Pack, packOf } from "./structures/pack";
 import { Node, WIDEST_NODE } from "./structures/skiplist/node";
 import { THINNEST_NODE } from "./structures/skiplist/skiplist";
@@ -182,10 +189,26 @@ function checkTreap(node: usize, low: usize, high: usize, highestPriority: u32):
   checkTreap(treapNodeAt(node).right, node, high, priority);
 }
 
+function checkLayers(root: Layer): void {
+  let count: u32 = 0;
+  for (let layer: Layer | null = root.older; layer; layer = layer.older, count++)
+    assert(footprint(changetype<usize>(layer)) > u64(layer.length), "a layer overflows its block");
+  assert(count && count === root.length, "a count of layers is wrong");
+}
+
+function checkDigest(digest: Digest): void {
+  const count = digest.merged + digest.unmerged;
+  assert(count <= digest.allocated && digest.allocated <= digest.room, "a digest overflows");
+  let weight: f64 = 0;
+  for (let index: u32 = 0; index < u32(count); index++) weight += digest.at(index).weight;
+  assert(weight === digest.mergedWeight + digest.unmergedWeight, "a digest's weight is wrong");
+}
+
 function checkValue(cell: Cell): void {
   const encoding = i32(cell.encoding);
   const table = changetype<Table>(cell.root);
   const bitset = changetype<Bitset>(cell.root);
+  const hasLayers = encoding === BLOOM || encoding === CUCKOO || encoding === COUNT_MIN || encoding === TOP_K;
   const hasRecords = encoding === TABLE_SET || encoding === SORTED_SET || encoding === HASH;
   if (hasRecords && isPack(cell.root)) checkPack(packOf(cell.root), encoding === SORTED_SET);
   else if (encoding === SHORT_STRING) assert(cell.root === nameEnd(cell.name), "a short string is astray");
@@ -196,6 +219,8 @@ function checkValue(cell: Cell): void {
   else if (encoding === SORTED_SET) checkSortedSet(changetype<SortedSet>(cell.root), table);
   else if (encoding === HASH) checkHash(changetype<Hash>(cell.root));
   else if (encoding === STREAM) checkTreap(treapNodeAt(cell.root).left, 0, 0, u32.MAX_VALUE);
+  else if (hasLayers) checkLayers(changetype<Layer>(cell.root));
+  else if (encoding === T_DIGEST) checkDigest(changetype<Digest>(cell.root));
   else assert(encoding === INTEGER_STRING || encoding === RAW_STRING, "a key has no value that is checked");
 
   // Then check the rules that hold for a key's value, but not for a structure as such.

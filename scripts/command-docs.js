@@ -48,14 +48,14 @@ const GROUPS = {
 
 /** The first overload stands for a command that has several. src/connection/commands/usage.ts may replace it. */
 export function currentUsage() {
-  const lines = readFamilies().flatMap(({ title, overloads }) => {
+  const lines = readFamilies().flatMap(({ title, prefix, overloads }) => {
     const entries = overloads.flatMap(({ name, syntax, summary }) => {
       if (!commandTable.find(name).subcommands) return [[name, syntax, summary]];
       const [words, ...rest] = syntax.split(" ");
       return words.split("|").map((word) => [`${name}|${word.toLowerCase()}`, rest.join(" "), summary]);
     });
     const firsts = entries.filter(([name], at) => entries.findIndex(([other]) => other === name) === at);
-    const group = GROUPS[title] ?? title.toLowerCase().replace(" ", "-").replace(/s$/, "");
+    const group = prefix ?? GROUPS[title] ?? title.toLowerCase().replace(" ", "-").replace(/s$/, "");
     return [group, ...firsts.map(([name, syntax, summary]) => `${`${name} ${syntax}`.trim()}: ${summary}`)];
   });
   const text = lines

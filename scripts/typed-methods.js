@@ -12,11 +12,19 @@ const FAMILIES = {
   hashes: "Hashes",
   lists: "Lists",
   streams: "Streams",
+  bloom: "Bloom filters",
+  cuckoo: "Cuckoo filters",
+  "count-min": "Count-min sketches",
+  "top-k": "Top-K",
+  "t-digest": "T-digests",
   keys: "Keys",
   scripts: "Scripts and functions",
   server: "The whole store",
   sessions: "Sessions",
 };
+
+/** By family, the start of its commands' names. */
+const PREFIXES = { bloom: "bf", cuckoo: "cf", "count-min": "cms", "top-k": "topk", "t-digest": "tdigest" };
 
 /** What the reference shows for the names that only the declarations use, given their type arguments. */
 const PLAIN_NAMES = {
@@ -27,6 +35,7 @@ const PLAIN_NAMES = {
   Entry: () => "[id, fieldsAndValues: string[]]",
   Delivered: () => "[id, fieldsAndValues: string[] | null, idle?, deliveries?]",
   Named: ([_text, value]) => `Record<string, ${value}>`,
+  Figures: ([_text, value]) => `Record<string, ${value}>`,
   Described: () => "Record<string, unknown>",
   LcsMatches: () => "{ matches: [[start1, end1], [start2, end2], length?][], len: number }",
   Counter: () => "number | bigint",
@@ -89,6 +98,8 @@ export function readFamilies() {
   return Object.entries(FAMILIES).map(([family, title]) => {
     const path = `src/families/${family}/methods.ts`;
     const source = readFileSync(new URL(`../${path}`, import.meta.url), "utf8");
-    return { title, overloads: methodsIn(source).map((method) => overloadOf(method, source, path)) };
+    const prefix = PREFIXES[family];
+    const overloads = methodsIn(source).map((method) => overloadOf(method, source, path));
+    return { title, prefix, overloads: overloads.map((each) => (prefix ? { ...each, name: `${prefix}.${each.name}` } : each)) };
   });
 }

@@ -26,6 +26,7 @@ export type Shape =
       readonly first: Shape;
       readonly second: Shape;
       readonly nests?: boolean;
+      readonly dropsNames?: boolean;
     }
   | { readonly kind: "tuple"; readonly items: readonly Shape[] };
 
@@ -54,9 +55,9 @@ export const bulk: Shape = { kind: "bulk" };
 /** A bulk string that JS callers always get as bytes. */
 export const binary: Shape = { kind: "binary" };
 export const verbatim: Shape = { kind: "verbatim", format: "txt" };
-/** 1 or 0. Only a script gives this or the next. */
+/** 1 is true. RESP2 gives the number, whatever it is. */
 export const boolean: Shape = { kind: "boolean" };
-/** Text on one line. */
+/** Text on one line. Only a script gives it. */
 export const bigNumber: Shape = { kind: "bigNumber" };
 
 export const arrayOf = (of: Shape): Shape => ({ kind: "array", of });
@@ -71,6 +72,14 @@ export const nestedMapOf = (first: Shape, second: Shape): Shape => ({
   second,
   nests: true,
 });
+/** A map of which RESP2 gives only the values. */
+export const valuesOnlyMapOf = (first: Shape, second: Shape): Shape => ({
+  kind: "map",
+  first,
+  second,
+  dropsNames: true,
+});
+export const valuesOf = (map: readonly Result[]): Result[] => map.filter((_, at) => at % 2 === 1);
 /** The result is flat, and stays so in RESP2. Elsewhere it is an array of two-element arrays. */
 export const pairsOf = (first: Shape, second: Shape): Shape => ({ kind: "pairs", first, second });
 

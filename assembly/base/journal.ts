@@ -130,6 +130,19 @@ export function record(step: u32, owner: usize, added: usize, replaced: usize): 
   recordDetail(step, owner, u64(added) | (u64(replaced) << 32), replaced !== 0);
 }
 
+function restoreBytes(entry: JournalEntry): void {
+  if (entry.tag === 1) store<u8>(entry.owner, u8(entry.detail));
+  else store<u64>(entry.owner, entry.detail);
+}
+
+const BYTES_CHANGED = defineStep(restoreBytes, settleNothing);
+
+/** Journals `count` fields at `address`, of eight bytes or of one. Call it before changing any of them in place. */
+export function saveForUndo(address: usize, count: u32, width: u32 = 8): void {
+  reserveEntries(count);
+  for (; count; count--, address += width) recordDetail(BYTES_CHANGED, address, load<u64>(address), false, width);
+}
+
 /** Call this with each change to `owner` that the journal cannot undo. It does nothing in the released build. */
 export function passPointOfNoReturn(owner: usize): void {
   if (ASC_NO_ASSERT || owner === exempt) return;
@@ -152,12 +165,21 @@ export function commit(): void {
   count = 0;
 }
 
-export function rollBack(): void {
+export function journalLength(): u32 {
+  return count;
+}
+
+/** Undoes the steps that have come since the journal had this length. */
+export function rollBackTo(length: u32): void {
   assert(!isPastReturn, "a command failed after a step that cannot be undone");
-  while (count) {
+  while (count > length) {
     const entry = entryAt(--count);
     call_indirect<void>(stepAt(entry.step).undo, entry);
   }
+}
+
+export function rollBack(): void {
+  rollBackTo(0);
   isUnsettled = false;
 }
 

@@ -12,8 +12,8 @@ import {
   isExempt,
   JournalEntry,
   record,
-  recordDetail,
   reserveEntries,
+  saveForUndo,
   settleNothing,
 } from "../base/journal";
 import { allocateZeroed, FREES_A_STEP, footprint, free } from "../base/memory";
@@ -82,13 +82,8 @@ function freeRemoved(entry: JournalEntry): void {
   free(entry.replaced);
 }
 
-function restoreBytes(entry: JournalEntry): void {
-  store<u64>(entry.owner, entry.detail);
-}
-
 const RECORD_ADDED = defineStep(undoAdding, settleNothing);
 const RECORD_REMOVED = defineStep(undoRemoval, freeRemoved);
-const BYTES_CHANGED = defineStep(restoreBytes, settleNothing);
 
 export function streamSeek(
   root: usize,
@@ -130,7 +125,5 @@ export function streamRemove(root: usize, node: usize): void {
 
 /** Journals `count` fields of eight bytes at `address`. The host calls it before it changes any of them. */
 export function streamSaveForUndo(root: usize, address: usize, count: u32): void {
-  if (isExempt(root)) return;
-  reserveEntries(count);
-  for (; count; count--, address += 8) recordDetail(BYTES_CHANGED, address, load<u64>(address), false);
+  if (!isExempt(root)) saveForUndo(address, count);
 }

@@ -1,6 +1,20 @@
 import { ReplyError } from "../reply-error.js";
 
-/** Gives a class a method for each command, unless it has one of that name already. */
+type Method = (...args: unknown[]) => unknown;
+
+/** Makes `owner.bf.add` a way to call `owner["bf.add"]`. Each owner gets its object on first use. */
+function installGroup(prototype: object, group: string, names: readonly string[]): void {
+  function get(this: Record<string, Method>): object {
+    const value = Object.fromEntries(
+      names.map((name) => [name.slice(group.length + 1), this[name].bind(this)]),
+    );
+    if (this !== prototype) Object.defineProperty(this, group, { value });
+    return value;
+  }
+  if (!(group in prototype)) Object.defineProperty(prototype, group, { get, configurable: true });
+}
+
+/** Gives a class a method for each command, unless it has one of that name already. Names with a dot are also grouped. */
 export function installMethods<Command extends { readonly name: string }>(
   prototype: object,
   commands: readonly Command[],
@@ -14,6 +28,13 @@ export function installMethods<Command extends { readonly name: string }>(
       configurable: true,
     });
   }
+  const dotted = commands.map(({ name }) => name).filter((name) => name.includes("."));
+  for (const group of new Set(dotted.map((name) => name.split(".")[0])))
+    installGroup(
+      prototype,
+      group,
+      dotted.filter((name) => name.startsWith(`${group}.`)),
+    );
 }
 
 /** Gives a class a method for each name that it lacks. The method leaves it to `call` to say why there is no such command. */

@@ -2,6 +2,9 @@
 
 import type { ReplyError } from "../reply-error.js";
 import type { BitmapCommands } from "./bitmaps/methods.js";
+import type { BloomCommands } from "./bloom/methods.js";
+import type { CountMinCommands } from "./count-min/methods.js";
+import type { CuckooCommands } from "./cuckoo/methods.js";
 import type { GeoCommands } from "./geo/methods.js";
 import type { HashCommands } from "./hashes/methods.js";
 import type { HyperLogLogCommands } from "./hyperloglogs/methods.js";
@@ -14,6 +17,8 @@ import type { Argument, Batch, Entries, Gives, Queuing, Reply } from "./shared/m
 import type { SortedSetCommands } from "./sorted-sets/methods.js";
 import type { StreamCommands } from "./streams/methods.js";
 import type { StringCommands } from "./strings/methods.js";
+import type { TDigestCommands } from "./t-digest/methods.js";
+import type { TopKCommands } from "./top-k/methods.js";
 
 export type { SessionCommands } from "./sessions/methods.js";
 export type { Argument, Reply };
@@ -37,7 +42,18 @@ export interface Commands<Text, Mode>
   extends LiteCommands<Text, Mode>,
     GeoCommands<Text, Mode>,
     StreamCommands<Text, Mode>,
-    ScriptCommands<Text, Mode> {}
+    ScriptCommands<Text, Mode> {
+  /** Bloom filters: has an item been seen? */
+  readonly bf: BloomCommands<Text, Mode>;
+  /** Cuckoo filters: the same, with removal. */
+  readonly cf: CuckooCommands<Text, Mode>;
+  /** Count-min sketches: how often has an item been seen? */
+  readonly cms: CountMinCommands<Text, Mode>;
+  /** Top-K lists: which items are seen most? */
+  readonly topk: TopKCommands<Text, Mode>;
+  /** T-digests: quantiles and ranks of values. */
+  readonly tdigest: TDigestCommands<Text, Mode>;
+}
 
 /**
  * The replies of commands that the types have not seen. Every chain's replies end with these, since a program may keep

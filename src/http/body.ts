@@ -1,6 +1,7 @@
 import { Refusal } from "./refusal.js";
 
-const tooLarge = (most: number): Refusal => new Refusal(`a request's body may have at most ${most} bytes`, 413);
+const tooLarge = (most: number): Refusal =>
+  new Refusal(`a request's body may have at most ${most} bytes`, 413);
 
 /** Into one buffer, since a list of tiny chunks would weigh far more than its bytes. */
 async function readAll(reader: ReadableStreamDefaultReader<Uint8Array>, most: number): Promise<Uint8Array> {

@@ -11,7 +11,7 @@ const ABSENT =
   readonly readwrite restore-asking trimslots
   ar(count|del|delrange|m?get|getrange|grep|info|insert|lastitems|len|m?set|next|op|ring|scan|seek)
   v(add|card|dim|emb|[gs]etattr|info|ismember|links|randmember|range|rem|sim)
-  (bf|cf|cms|ft|json|tdigest|topk|ts)\\.\\w+
+  (ft|json|ts)\\.\\w+ [bc]f\\.debug cf\\.compact
   client\\|(no-evict|no-touch|(un)?pause)
   command\\|getkeysandflags config\\|rewrite memory\\|(doctor|malloc-stats|purge|stats)`);
 
@@ -20,7 +20,13 @@ export const ONLY_IN_FULL = `geoadd geodist geohash geopos georadius georadius_r
   georadiusbymember_ro geosearch geosearchstore
   xack xackdel xadd xautoclaim xcfgset xclaim xdel xdelex xgroup xidmprecord xinfo xlen xnack xpending xrange xread
   xreadgroup xrevrange xsetid xtrim
-  eval eval_ro evalsha evalsha_ro fcall fcall_ro function script`.split(/\s+/);
+  eval eval_ro evalsha evalsha_ro fcall fcall_ro function script
+  bf.add bf.card bf.exists bf.info bf.insert bf.loadchunk bf.madd bf.mexists bf.reserve bf.scandump
+  cf.add cf.addnx cf.count cf.del cf.exists cf.info cf.insert cf.insertnx cf.loadchunk cf.mexists cf.reserve cf.scandump
+  cms.incrby cms.info cms.initbydim cms.initbyprob cms.merge cms.query
+  topk.add topk.count topk.incrby topk.info topk.list topk.query topk.reserve
+  tdigest.add tdigest.byrank tdigest.byrevrank tdigest.cdf tdigest.create tdigest.info tdigest.max tdigest.merge tdigest.min
+  tdigest.quantile tdigest.rank tdigest.reset tdigest.revrank tdigest.trimmed_mean`.split(/\s+/);
 
 export const USE_FULL_ENTRY = 'use the full entry, "tallykv"';
 

@@ -16,6 +16,8 @@ export type KeyEvent =
   | "sortstore"
   | "flushdb"
   | "swapdb"
+  // Any change of a filter or a sketch. It has no notification.
+  | "module"
   | "set"
   | "append"
   | "setrange"

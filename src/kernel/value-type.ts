@@ -1,6 +1,8 @@
 // What the kernel knows of values. Each family that has a type of value gives one of these.
 
 import type { Bulk } from "../bytes.js";
+import { peekModuleId } from "../rdb/foreign.js";
+import { Type } from "../rdb/format.js";
 import type { Reader } from "../rdb/reader.js";
 import type { Writer } from "../rdb/writer.js";
 import type { Steps } from "../steps.js";
@@ -16,6 +18,8 @@ export type ValueLoader = (core: Core, reader: Reader, version: number) => Value
 
 /** How a type is written in RDB files and DUMP payloads. */
 export interface SavedForm {
+  /** Values of Redis's modules all have one RDB type, and are told apart by this. */
+  readonly moduleId?: bigint;
   /** The RDB type that `save` writes for this value. */
   readonly typeOf: (core: Core, cell: Cell) => number;
   /** It writes a small value at once, and for a large one gives the steps that write the rest. */
@@ -70,6 +74,7 @@ export function valueType({ name, encodings, copy, saved, parts }: Definition): 
 export class TypeRegistry {
   private readonly byEncoding: ValueType[] = [];
   private readonly bySavedType: ValueType[] = [];
+  private readonly byModuleId = new Map<bigint, ValueType>();
 
   constructor(types: readonly ValueType[]) {
     const claim = (claims: ValueType[], numbers: object, type: ValueType): void => {
@@ -80,7 +85,8 @@ export class TypeRegistry {
     };
     for (const type of types) {
       claim(this.byEncoding, type.encodings, type);
-      claim(this.bySavedType, type.saved.loaders, type);
+      if (type.saved.moduleId) this.byModuleId.set(type.saved.moduleId, type);
+      else claim(this.bySavedType, type.saved.loaders, type);
     }
   }
 
@@ -90,8 +96,10 @@ export class TypeRegistry {
     return type;
   }
 
-  /** The type that can load this RDB type, if any. */
-  savedAs(savedType: number): ValueType | undefined {
-    return this.bySavedType[savedType];
+  /** The type that can load the value of this RDB type that a reader is at, if any. */
+  savedAs(savedType: number, reader: Reader): ValueType | undefined {
+    return savedType === Type.module
+      ? this.byModuleId.get(peekModuleId(reader))
+      : this.bySavedType[savedType];
   }
 }

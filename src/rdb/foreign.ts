@@ -5,7 +5,7 @@ import type { Reader } from "./reader.js";
 import type { Skipped } from "./skipped.js";
 
 const MODULE_NAME_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-const ModuleItem = { end: 0, signed: 1, unsigned: 2, float: 3, double: 4, string: 5 } as const;
+export const ModuleItem = { end: 0, signed: 1, unsigned: 2, float: 3, double: 4, string: 5 } as const;
 const ArrayItem = { string: 0, integer: 1, double: 2, shortString: 3 } as const;
 
 function repeat(count: number, step: () => void): void {
@@ -26,12 +26,21 @@ function skipArray(reader: Reader): void {
 }
 
 /** A module's ID is nine characters of six bits each, then ten bits of version. */
+export const moduleId = (name: string, version: number): bigint =>
+  ([...name].reduce((id, digit) => (id << 6n) | BigInt(MODULE_NAME_DIGITS.indexOf(digit)), 0n) << 10n) |
+  BigInt(version);
+
+/** The ID that a reader is at. It stays there. */
+export function peekModuleId(reader: Reader): bigint {
+  const { at } = reader;
+  const id = BigInt(reader.exactLength());
+  reader.at = at;
+  return id;
+}
+
 function readModuleName(reader: Reader): string {
-  const start = reader.at;
+  const id = peekModuleId(reader);
   reader.length();
-  const id = reader.bytes
-    .subarray(start + 1, reader.at)
-    .reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
   const digitAt = (place: number): string => MODULE_NAME_DIGITS[Number((id >> BigInt(58 - 6 * place)) & 63n)];
   return Array.from({ length: 9 }, (_, place) => digitAt(place)).join("");
 }

@@ -1,7 +1,7 @@
 import { writeAscii } from "../ascii.js";
 import { type Bulk, encoder, toBytes } from "../bytes.js";
 import { formatDouble } from "../numbers/double.js";
-import { bulk, type Result, type Shape, Shaped } from "../shape.js";
+import { valuesOf, arrayOf, bulk, integer, type Result, type Shape, Shaped } from "../shape.js";
 
 export type Protocol = 2 | 3;
 
@@ -150,8 +150,8 @@ export class RespWriter {
       this.raw(text);
       this.asciiLine("");
     } else if (kind === "boolean") {
-      if (this.protocol === 3) this.line(BOOLEAN, value ? "t" : "f");
-      else this.header(INTEGER, Number(value));
+      if (this.protocol === 3) this.line(BOOLEAN, value === 1 ? "t" : "f");
+      else this.scalar(integer, value);
     } else if (kind === "bigNumber" && this.protocol === 3) {
       this.line(BIG_NUMBER, String(value));
     } else {
@@ -167,7 +167,9 @@ export class RespWriter {
   private aggregate(shape: Shape, items: readonly Result[]): void {
     const isResp3 = this.protocol === 3;
     const { length } = items;
-    if (shape.kind === "map" || shape.kind === "pairs") {
+    if (shape.kind === "map" && shape.dropsNames && !isResp3) {
+      this.aggregate(arrayOf(shape.second), valuesOf(items));
+    } else if (shape.kind === "map" || shape.kind === "pairs") {
       const nests = isResp3 ? shape.kind === "pairs" : shape.nests;
       this.header(isResp3 && shape.kind === "map" ? MAP : ARRAY, isResp3 || nests ? length / 2 : length);
       for (let index = 0; index < length; index += 2) {

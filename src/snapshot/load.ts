@@ -26,8 +26,12 @@ const HEADER = /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/;
 const twice = (): Malformed => new Malformed("a key is there twice");
 
 /** Whether this RDB type is a stream and the engine is tallykv/lite's. It cannot even step over one. */
-export const lacksStream = ({ types }: Engine, type: number): boolean =>
-  !types.savedAs(type) && STREAM_TYPES.includes(type);
+export const lacksStream = ({ types }: Engine, reader: Reader, type: number): boolean =>
+  STREAM_TYPES.includes(type) && !types.savedAs(type, reader);
+
+/** Steps over a value that no family can hold, and gives undefined for any other. */
+export const skipIfForeign = ({ types }: Engine, reader: Reader, type: number): Skipped | undefined =>
+  types.savedAs(type, reader) ? undefined : skipForeignValue(reader, type);
 
 /** Gives a draft, or undefined for an empty collection. */
 export function readValue(
@@ -36,7 +40,7 @@ export function readValue(
   type: number,
   version: number,
 ): Value | undefined {
-  const load = types.savedAs(type)?.saved.loaders[type];
+  const load = types.savedAs(type, reader)?.saved.loaders[type];
   if (!load) throw new Malformed(`a value has the unknown type ${type}`);
   return load(core, reader, version);
 }
@@ -173,12 +177,12 @@ export class Loader {
   private readKey(type: number): void {
     const { engine, reader, database, deadline } = this;
     const key = reader.string();
-    if (lacksStream(engine, type)) {
+    if (lacksStream(engine, reader, type)) {
       const stream = describeSkipped({ type: "stream", key: toText(key), database: database.index });
       throw new Error(`tallykv/lite cannot hold ${stream}: ${USE_FULL_ENTRY}`);
     }
     const isWanted = deadline === undefined || this.keepExpired || deadline >= engine.clock.now();
-    const foreign = skipForeignValue(reader, type);
+    const foreign = skipIfForeign(engine, reader, type);
     if (foreign) {
       if (isWanted) this.skipped.push({ ...foreign, key: toText(key), database: database.index });
       return;
@@ -190,7 +194,7 @@ export class Loader {
   /** Gives 0 if the value is empty or not wanted. */
   private addKey(type: number, key: Bulk, isWanted: boolean): Cell {
     const { engine, reader, database, deadline } = this;
-    const loadKey = engine.types.savedAs(type)?.saved.loadKey;
+    const loadKey = engine.types.savedAs(type, reader)?.saved.loadKey;
     if (loadKey && isWanted) {
       const cell = loadKey(database, key, reader);
       if (cell === 0) throw twice();

@@ -5,7 +5,6 @@ import { error } from "../errors.js";
 import { USE_FULL_ENTRY } from "../kernel/absent.js";
 import type { Engine } from "../kernel/engine.js";
 import { CHECKSUM_BYTES, endsInChecksum } from "../rdb/crc64.js";
-import { skipForeignValue } from "../rdb/foreign.js";
 import {
   Malformed,
   NEWEST_REDIS_VERSION,
@@ -21,7 +20,7 @@ import { runToEnd } from "../steps.js";
 import { ReplyTooLarge } from "../wasm/core.js";
 import type { Cell } from "../wasm/records.js";
 import type { Value } from "../wasm/values/value.js";
-import { lacksStream, readValue } from "./load.js";
+import { lacksStream, readValue, skipIfForeign } from "./load.js";
 
 const FOOTER_BYTES = 2 + CHECKSUM_BYTES;
 
@@ -80,9 +79,9 @@ export function readPayload(engine: Engine, payload: Uint8Array): Value {
   let foreign: Skipped | undefined;
   try {
     const type = reader.byte();
-    if (lacksStream(engine, type))
+    if (lacksStream(engine, reader, type))
       throw error(`tallykv/lite cannot hold the stream in this payload: ${USE_FULL_ENTRY}`);
-    foreign = skipForeignValue(reader, type);
+    foreign = skipIfForeign(engine, reader, type);
     const draft = foreign ? undefined : readValue(engine, reader, type, version);
     if (draft) return draft;
   } catch (thrown) {

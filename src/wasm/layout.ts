@@ -13,6 +13,11 @@ export const LIST = 9;
 /** A string that lies in the key's own block. */
 export const SHORT_STRING = 10;
 export const STREAM = 11;
+export const BLOOM = 12;
+export const CUCKOO = 13;
+export const COUNT_MIN = 14;
+export const TOP_K = 15;
+export const T_DIGEST = 16;
 export const NO_VALUE = 0;
 /** Encodings are numbered below this, so that a type can keep a set of them as the bits of one integer. */
 export const ENCODING_COUNT = 31;
@@ -70,3 +75,40 @@ export const DIFF1 = 4;
 export const ANDOR = 5;
 /** Keeps what is in exactly one operand. */
 export const ONE = 6;
+
+/** Byte offsets in a Layer, and in the root of a value that is made of layers. */
+export const LAYER_LENGTH = 4;
+export const LAYER_NUMBERS = 8;
+export const LAYER_HEADER_BYTES = 56;
+/** The most bytes of one layer: 512 MiB, as for a string. */
+export const LARGEST_LAYER = 536870912;
+
+// The places of a root's numbers, and then of a layer's.
+/** How many items have been added. A Bloom filter's layers have their own counts here too. */
+export const FILTER_ITEMS = 0;
+export const BLOOM_OPTIONS = 1;
+export const BLOOM_EXPANSION = 2;
+export const CUCKOO_DELETIONS = 1;
+export const CUCKOO_BUCKET_SIZE = 2;
+export const CUCKOO_ITERATIONS = 3;
+export const CUCKOO_EXPANSION = 4;
+export const COUNT_MIN_WIDTH = 1;
+export const COUNT_MIN_DEPTH = 2;
+export const TOP_K_WIDTH = 1;
+export const TOP_K_DEPTH = 2;
+export const TOP_K_DECAY = 3;
+export const TOP_K_CHANCES = 4;
+
+export const BLOOM_CAPACITY = 1;
+export const BLOOM_ERROR = 2;
+export const BLOOM_PROBES = 3;
+export const BLOOM_BITS_AN_ENTRY = 4;
+export const CUCKOO_BUCKETS = 1;
+
+/** The option of a Bloom filter that never gains a layer. */
+export const NON_SCALING = 8;
+/** Why an item was not added to a filter. */
+export const FILTER_FULL = -1;
+export const CANNOT_GROW = -2;
+/** The size of an entry in a Top-K's heap. */
+export const LEADER_BYTES = 16;

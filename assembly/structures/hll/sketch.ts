@@ -7,7 +7,7 @@
 
 import { REGISTER_COUNT } from "../../../src/wasm/layout";
 import { allocate, allocateZeroed, footprint, free, relocate } from "../../base/memory";
-import { murmur } from "./murmur";
+import { murmur64 } from "../murmur";
 
 export const INDEX_BITS: u64 = 14;
 export const LONGEST_SPARSE: u32 = 1024;
@@ -16,6 +16,9 @@ const STALE: u64 = 1 << 63;
 
 /** A set of dense registers in which sketches are merged, and through which registers pass to and from the host. */
 export const union = memory.data(REGISTER_COUNT, 16);
+
+/** The one that Redis uses. */
+const HASH_SEED: u64 = 0xadc83b19;
 
 @unmanaged
 export class Sketch {
@@ -51,7 +54,7 @@ export class Sketch {
 
   /** Adds an element, and returns whether a register rose. Requires: `reserve` has made room. */
   @inline add(bytes: usize, length: u32): bool {
-    const hash = murmur(bytes, length);
+    const hash = murmur64(bytes, length, HASH_SEED);
     const rank = u32(ctz((hash >> INDEX_BITS) | (1 << (64 - INDEX_BITS)))) + 1;
     return this.raise(u32(hash) & (REGISTERS - 1), rank);
   }

@@ -9,6 +9,8 @@ import type { Value } from "../../lua/values.js";
 import { formatDouble } from "../../numbers/double.js";
 import { ReplyError } from "../../reply-error.js";
 import {
+  arrayOf,
+  valuesOf,
   bigNumber,
   boolean,
   bulk,
@@ -46,6 +48,7 @@ function luaString(value: Bulk): string {
 }
 
 function aggregate(shape: Shape, items: Result[], isResp3: boolean): Table {
+  if ("dropsNames" in shape && !isResp3) return aggregate(arrayOf(shape.second), valuesOf(items), false);
   allocate(VALUE_BYTES * items.length);
   spend(16 * items.length);
   const shapeAt = (at: number): Shape =>
@@ -79,7 +82,8 @@ export function toLua(shape: Shape, result: Result, isResp3: boolean): Value {
     if (result instanceof ReplyError) return errorTable(luaString(result.message));
   }
   const { kind } = shape;
-  if (kind === "integer" || kind === "counter") return Number(result);
+  if (kind === "boolean" && isResp3) return result === 1;
+  if (kind === "integer" || kind === "counter" || kind === "boolean") return Number(result);
   if (kind === "double" && isResp3) return tagged("double", Number(result));
   if (kind === "double" && typeof result === "number") return formatDouble(result);
   const text = luaString(typeof result === "bigint" ? String(result) : result);

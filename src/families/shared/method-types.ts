@@ -46,7 +46,9 @@ export type Status<Text, Words = string> = Text extends string ? Words : Text;
 export type Ok<Text> = Status<Text, "OK">;
 export type MapReply<Text> = Text extends string ? Record<string, string> : [name: Text, value: Text][];
 
-/** Any command's reply. An error is a value only inside the reply of EXEC or a script, and only a script gives a boolean. */
+export type Figures<Text, Value> = Text extends string ? Record<string, Value> : [name: Text, value: Value][];
+
+/** Any command's reply. An error is a value only inside an array. */
 export type Reply<Text = string> =
   | Text
   | Uint8Array

@@ -20,7 +20,8 @@ export interface Beacon {
 
 export const PAGE_VIEW = "pageview";
 
-const urlIn = (text: unknown): URL | undefined => (typeof text === "string" && URL.canParse(text) ? new URL(text) : undefined);
+const urlIn = (text: unknown): URL | undefined =>
+  typeof text === "string" && URL.canParse(text) ? new URL(text) : undefined;
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 

@@ -91,7 +91,10 @@ export class Collector {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const { status, reason } = error;
-      return Response.json({ error: reason }, { status, headers: { ...headers, ...(status === 429 && { "retry-after": "60" }) } });
+      return Response.json(
+        { error: reason },
+        { status, headers: { ...headers, ...(status === 429 && { "retry-after": "60" }) } },
+      );
     }
   }
 
@@ -100,13 +103,18 @@ export class Collector {
     const space = this.#space;
     const address = await options.address(request);
     // With no address, all who have one browser would count as one visitor.
-    if (typeof address !== "string" || address === "") throw new TypeError("collectHandler's address gave no address");
+    if (typeof address !== "string" || address === "")
+      throw new TypeError("collectHandler's address gave no address");
     if (!this.#rate.allows(address, space.now()))
       throw new Refusal(`an address may send ${MOST_EVENTS_A_MINUTE} events a minute`, 429);
     if (!space.isOpen) await space.open("read");
     const { dimensions, values } = space.features;
-    const beacon = await beaconIn(request, dimensions.filter((name) => !WEB_DIMENSIONS.includes(name)));
-    if (!options.origins.includes(beacon.url.origin)) throw new Refusal("the page is not one of the site's", 403);
+    const beacon = await beaconIn(
+      request,
+      dimensions.filter((name) => !WEB_DIMENSIONS.includes(name)),
+    );
+    if (!options.origins.includes(beacon.url.origin))
+      throw new Refusal("the page is not one of the site's", 403);
     const agent = (request.headers.get("user-agent") ?? "").slice(0, LONGEST_AGENT);
     await loadCrawlers();
     if (isCrawler(agent)) return;
@@ -117,7 +125,8 @@ export class Collector {
     const own = (await options.props?.(request)) ?? {};
     const props = dimensions.map(async (name) => [
       name,
-      (Object.hasOwn(own, name) ? own[name] : undefined) ?? (await day.admit(`props.${name}`, given.get(name) ?? "", MOST_NEW_VALUES)),
+      (Object.hasOwn(own, name) ? own[name] : undefined) ??
+        (await day.admit(`props.${name}`, given.get(name) ?? "", MOST_NEW_VALUES)),
     ]);
     const recorded = Object.fromEntries(await allFinished(props));
     await this.site.track({
@@ -129,7 +138,12 @@ export class Collector {
     });
   }
 
-  async #propsOf(beacon: Beacon, agent: string, day: CollectorDay, visitor: string): Promise<Map<string, string | undefined>> {
+  async #propsOf(
+    beacon: Beacon,
+    agent: string,
+    day: CollectorDay,
+    visitor: string,
+  ): Promise<Map<string, string | undefined>> {
     const space = this.#space;
     const hasSources = SOURCE_DIMENSIONS.some((name) => space.features.dimensions.includes(name));
     const source = hasSources ? await day.sourceFor(visitor, this.#sourceOf(beacon), space.now()) : undefined;
@@ -145,7 +159,9 @@ export class Collector {
   }
 
   #sourceOf({ url, referrer }: Beacon): Source | undefined {
-    const [source, medium, campaign] = SOURCE_DIMENSIONS.map((name) => url.searchParams.get(`utm_${name}`) ?? "");
+    const [source, medium, campaign] = SOURCE_DIMENSIONS.map(
+      (name) => url.searchParams.get(`utm_${name}`) ?? "",
+    );
     const host = referrer && !this.#hosts.has(withoutWww(referrer.host)) ? withoutWww(referrer.hostname) : "";
     const parts = [source || host, medium, campaign].map((part) => part.slice(0, LONGEST_NAME));
     return parts.some(Boolean) ? (parts as Source) : undefined;

@@ -37,13 +37,16 @@ async function keyFor(space: Namespace, day: number): Promise<string> {
     const [[stored]] = (await space.commands.run(home, [["mget", key]])) as (string | null)[][];
     if (stored !== null && Number.parseInt(stored, 10) >= day) return stored;
     // The key goes at the day's end even if no event comes, unless a TTL would let the store evict it sooner.
-    const lifetime = space.retention.hasLifetimes ? ["PX", Math.max(1, space.zone.instantOf((day + 1) * DAY) - space.now())] : [];
+    const lifetime = space.retention.hasLifetimes
+      ? ["PX", Math.max(1, space.zone.instantOf((day + 1) * DAY) - space.now())]
+      : [];
     const writes: Command[] = [
       ["set", key, `${day} ${Array.from({ length: TOKENS_A_KEY }, newToken).join("")}`, lifetime],
       ["del", home.collector("sources"), home.collector("new-names")],
       ["zremrangebyscore", home.collector("names"), "-inf", `(${day - NAME_DAYS}`],
     ];
-    if (!(await space.commands.commit(home, { expected: [[["get", key], stored]], writes, isRemoval: true }))) continue;
+    if (!(await space.commands.commit(home, { expected: [[["get", key], stored]], writes, isRemoval: true })))
+      continue;
     // This key tells a dashboard that visitors are new each day, and here that there has been an earlier key.
     const marker = namespaceKey(space.name, "collector");
     const [hasCollected] = await space.port.run(marker, [["exists", marker]]);
@@ -64,13 +67,15 @@ export class CollectorDay {
 
   static async open(space: Namespace, number: number): Promise<CollectorDay> {
     await space.checkSettings("write");
-    const secret = encoder.encode(await keyFor(space, number));
-    const key = await crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+    const secret = encoder.encode(await keyFor(space, number)) as BufferSource;
+    const key = await crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, [
+      "sign",
+    ]);
     return new CollectorDay(space, number, key);
   }
 
   async visitorFor(address: string, agent: string): Promise<string> {
-    const hash = await crypto.subtle.sign("HMAC", this.key, encoder.encode(JSON.stringify([address, agent])));
+    const hash = await crypto.subtle.sign("HMAC", this.key, encoder.encode(JSON.stringify([address, agent])) as BufferSource);
     return btoa(String.fromCharCode(...new Uint8Array(hash, 0, VISITOR_BYTES)));
   }
 
@@ -102,8 +107,13 @@ export class CollectorDay {
   async #judge(column: string, entry: string, most: number): Promise<boolean> {
     const names = this.#keyOf("names");
     const [lastDay] = await this.#run(["zscore", names, entry]);
-    if (lastDay === null && Number((await this.#run(["hincrby", this.#keyOf("new-names"), column, 1]))[0]) > most) return false;
-    if (lastDay === null || Number(lastDay) < this.number) await this.#run(["zadd", names, this.number, entry]);
+    if (
+      lastDay === null &&
+      Number((await this.#run(["hincrby", this.#keyOf("new-names"), column, 1]))[0]) > most
+    )
+      return false;
+    if (lastDay === null || Number(lastDay) < this.number)
+      await this.#run(["zadd", names, this.number, entry]);
     return true;
   }
 

@@ -13,7 +13,10 @@ export function originIn(given: unknown): string {
 }
 
 /** Serves a script that counts a site's pages, and records what it sends. It answers at whatever path it is given requests for. */
-export function collectHandler(site: Analytics<Counting>, options: CollectOptions): (request: Request) => Promise<Response> {
+export function collectHandler(
+  site: Analytics<Counting>,
+  options: CollectOptions,
+): (request: Request) => Promise<Response> {
   if (!(site instanceof Analytics)) throw new TypeError("collectHandler takes an Analytics first");
   checkFields(options, "collectHandler", ["origins", "address", "user", "props"]);
   const { origins, address, user = address, props = address } = options;

@@ -4,8 +4,8 @@ import { encoder } from "../../bytes.js";
 import { LEAST_REPLY_ROOM, standInFor } from "../../kernel/reply-size.js";
 import { RespWriter } from "../../resp/writer.js";
 import { bulk, type Result } from "../../shape.js";
-import { jsonPieces, PIECE_BYTES } from "./json-replies.js";
 import { Refusal } from "../refusal.js";
+import { jsonPieces, PIECE_BYTES } from "./json-replies.js";
 
 export const MAX_REPLY_BYTES = 32 * 2 ** 20;
 export const REPLY_LIMIT = `one request's replies may have at most ${MAX_REPLY_BYTES} bytes`;

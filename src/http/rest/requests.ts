@@ -2,8 +2,8 @@
 
 import { type Bulk, fromBinaryString } from "../../bytes.js";
 import { bodyOf } from "../body.js";
-import { arrayIn } from "./json-requests.js";
 import { Refusal } from "../refusal.js";
+import { arrayIn } from "./json-requests.js";
 
 const MAX_BODY_BYTES = 10 * 2 ** 20;
 export const TOKEN_PARAMETER = "_token";
