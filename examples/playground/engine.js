@@ -1,4 +1,4 @@
-import { Unreachable } from "../../src/dashboard/protocol.js";
+import { Refusal } from "../../src/dashboard/protocol.js";
 
 /** A worker with one load in it. Stopping it ends the load at once and frees its memory. */
 export class Engine {
@@ -9,12 +9,12 @@ export class Engine {
 
   /** `onProgress` hears what the worker says unasked. */
   constructor(onProgress) {
-    this.#worker.onmessage = ({ data: { id, value, error } }) => {
+    this.#worker.onmessage = ({ data: { id, value, error, isRefusal } }) => {
       if (id === undefined) return onProgress(value);
       const { resolve, reject } = this.#waiting.get(id);
       this.#waiting.delete(id);
       if (error === undefined) resolve(value);
-      else reject(new Error(error));
+      else reject(isRefusal ? new Refusal(error) : new Error(error));
     };
     this.#worker.onerror = () => this.stop("The engine stopped. The browser may have run out of memory.");
   }
@@ -30,7 +30,7 @@ export class Engine {
   stop(reason = "The engine was replaced.") {
     this.#worker.onmessage = null;
     this.#worker.terminate();
-    this.#stopped = new Unreachable(reason);
+    this.#stopped = new Error(reason);
     for (const { reject } of this.#waiting.values()) reject(this.#stopped);
     this.#waiting.clear();
   }

@@ -1,9 +1,10 @@
 // "Columns and dates": the form, and the choices that it stands for.
 import { h, picker, redraw } from "../../src/dashboard/page/dom.js";
+import { currentNameOf } from "../../src/dashboard/zones.js";
 
 const ROLES = { user: "User", time: "Time", event: "Event name", item: "Item" };
 export const DATE_ORDERS = { dmy: "day, month, year", mdy: "month, day, year", ymd: "year, month, day" };
-const ZONES = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
+const ZONES = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone").map(currentNameOf).sort()])];
 const DECIMAL_MARKS = { point: "point, as in 1,234.5", comma: "comma, as in 1.234,5" };
 const ENCODINGS =
   `utf-8 utf-16le utf-16be windows-1250 windows-1251 windows-1252 windows-1253 windows-1254 windows-1255
@@ -49,9 +50,21 @@ export function inPlainWords(message) {
     );
 }
 
-/** These decide what the columns are, so a change drops the columns that were picked. */
-function formatFields({ encoding, logFormat, timeZone, dateOrder }, choose) {
-  const change = (changes) => choose({ encoding, logFormat, timeZone, dateOrder, ...changes });
+/** The choices without the picked columns that the file does not have, as after a change of its format. */
+export function fittedTo({ available }, { columns = {}, by = [], value, ...others }) {
+  const isThere = (name) => available.includes(name);
+  return {
+    ...others,
+    columns: Object.fromEntries(Object.entries(columns).filter(([, name]) => name === "" || isThere(name))),
+    by: by.filter(isThere),
+    value: isThere(value) ? value : undefined,
+  };
+}
+
+/** These decide what the columns are, so after a change the file is inspected again. */
+function formatFields(choices, choose) {
+  const { encoding, logFormat } = choices;
+  const change = (changes) => choose({ ...choices, ...changes });
   const format = h("input", {
     "data-key": LABELS["log-format"],
     value: logFormat,
@@ -75,8 +88,7 @@ function formatFields({ encoding, logFormat, timeZone, dateOrder }, choose) {
  * reader picked, so that each of several files can still find its own columns. `load` is given new choices, and the
  * inspection if that still holds.
  */
-export function showSettings({ files, inspection, choices }, load) {
-  const form = document.getElementById("options");
+export function showSettings(form, { files, inspection, choices }, load) {
   const format = files.length > 0 ? formatFields(choices, load) : [];
   if (!inspection) return redraw(form, format);
   const choose = (changed) => load(changed, inspection);

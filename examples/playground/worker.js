@@ -1,19 +1,15 @@
 // Holds the engine: loads events into it, then answers the dashboard and the console.
 
 import { parseDay } from "../../src/analytics/time/days.js";
-import { answer } from "../../src/dashboard/answers.js";
+import { answer } from "../../src/dashboard/answers/index.js";
 import { loadSubject } from "../../src/dashboard/files/load.js";
 import { shop } from "../../src/dashboard/files/sample.js";
+import { Refusal } from "../../src/dashboard/protocol.js";
 import { parseQuestion } from "../../src/dashboard/question.js";
 import { Tally } from "../../src/index.js";
 import { sourceOf } from "../../src/report/input/blob-source.js";
 import { inspectSource } from "../../src/report/inspect.js";
 import { redisCli } from "./redis-cli.js";
-
-const HINTS = {
-  dimensions: 'Under "Columns and dates", tick a column to break down by.',
-  values: 'Under "Columns and dates", pick the column that holds the value.',
-};
 
 const db = new Tally();
 let subject;
@@ -45,7 +41,7 @@ async function load(files, options) {
   });
   const onProgress = (events, name) =>
     postMessage({ value: { events, name, fraction: bytesRead / (size || 1) } });
-  const result = await loadSubject(sources, { ...options, db, onProgress }, HINTS);
+  const result = await loadSubject(sources, { ...options, db, onProgress });
   const { loaded } = result;
   subject = result.subject;
   // The console needs a clock that runs, and by that clock the last hours and minutes would expire.
@@ -70,6 +66,11 @@ addEventListener("message", async ({ data: { id, name, args } }) => {
   try {
     postMessage({ id, value: await functions[name](...args) });
   } catch (error) {
-    postMessage({ id, error: error.message });
+    // A question that cannot be read is refused too. Only other errors mean that the engine has failed.
+    postMessage({
+      id,
+      error: error.message,
+      isRefusal: error instanceof Refusal || error instanceof RangeError,
+    });
   }
 });

@@ -85,7 +85,11 @@ async function connect(url: URL): Promise<Opened> {
   return { store, place: url.host, close: () => store.disconnect() };
 }
 
-async function subjectIn({ store, place, now, warning }: Opened, namespaces: string[]): Promise<Subject> {
+/** The first of the namespaces that has been written to. */
+async function findSite(
+  { store, place, now }: Opened,
+  namespaces: string[],
+): Promise<Pick<Subject, "site" | "title"> | undefined> {
   for (const namespace of namespaces) {
     const settings = await store.get(namespaceKey(namespace, "settings"));
     if (!settings?.startsWith('{"version":')) continue;
@@ -99,11 +103,30 @@ async function subjectIn({ store, place, now, warning }: Opened, namespaces: str
       shards,
       keepDays: keepDays ?? undefined,
     });
-    return { site, title: `${namespace} in ${place}`, isStill: now !== undefined, warning };
+    return { site, title: `${namespace} in ${place}` };
   }
-  throw new Error(
-    `nothing is recorded in the namespace ${namespaces.map(shown).join(" or ")}: name one with --namespace`,
-  );
+  return undefined;
+}
+
+async function subjectIn(opened: Opened, namespaces: string[]): Promise<Subject> {
+  const { place, now, warning } = opened;
+  const found = await findSite(opened, namespaces);
+  if (found) return { ...found, isStill: now !== undefined, warning };
+  const lack = `nothing is recorded in the namespace ${namespaces.map(shown).join(" or ")}`;
+  // A still copy will never get an event, so there is nothing to wait for.
+  if (now) throw new Error(`${lack}: name one with --namespace`);
+  process.stderr.write(`So far ${lack}. Waiting for the first event; --namespace names another.\n`);
+  // The first writer chooses the settings, so an empty site stands in until there is one.
+  const subject: Subject = {
+    site: new Analytics(),
+    title: `${namespaces[0]} in ${place}`,
+    warning,
+    async prepare() {
+      const written = await findSite(opened, namespaces);
+      if (written) Object.assign(subject, written, { prepare: undefined });
+    },
+  };
+  return subject;
 }
 
 export async function openStore(

@@ -16,16 +16,11 @@ import { withThreads } from "./report-thread.js";
 
 export { dashboardUsage } from "./dashboard-options.js";
 
-const HINTS = {
-  dimensions: "Name a column with --by COL.",
-  values: "Name a column with --value COL.",
-};
-
 async function openFiles({ files, options, encoding }: Files): Promise<{ subject: Subject; close?(): void }> {
   const [sources, columns] =
     files.length > 0 ? [files.flatMap((path) => sourcesAt(path, encoding)), {}] : [[shop], SHOP_COLUMNS];
   const { subject, loaded } = await withThreads(sources, (threads) =>
-    loadSubject(sources, { ...options, ...columns, threads }, HINTS),
+    loadSubject(sources, { ...options, ...columns, threads }),
   );
   for (const line of [
     ...loaded.sources.flatMap(describeSkips),

@@ -2,6 +2,8 @@
 
 import { oneOf, shown, wholeNumber } from "../analytics/checks.js";
 import { spanOf } from "../analytics/time/days.js";
+import type { Conditions } from "../analytics/types.js";
+import { conditionsOf, filtersIn, isFilter } from "./filters.js";
 import {
   GRAINS,
   type Grain,
@@ -11,30 +13,36 @@ import {
   MAX_STEPS,
   PARAMETERS,
   type Range,
+  type Sort,
   type Topic,
   takes,
-  WHERE,
 } from "./protocol.js";
 import { periodsIn } from "./ranges.js";
+import { parseStep, type Step } from "./steps.js";
 
 const MAX_QUERY_LENGTH = 8192;
 const TOPICS = Object.keys(PARAMETERS) as Topic[];
 
-export interface Filter {
-  event?: string;
-  where?: Record<string, string | null>;
-}
+const EVENT_SORTS: Sort[] = ["events", "users", "sum", "name"];
+const VISIT_SORTS: Sort[] = ["visits", "users", "bounceRate", "meanDuration", "name"];
 
 export interface Question {
   topic: Topic;
   range: Range;
-  filter: Filter;
+  filter: Conditions;
+  isFiltered: boolean;
+  /** What totals are compared with: as many days just before, or the same days of the month before. */
+  against: "days" | "month";
   by: Grain;
   limit: number;
-  dimension: string;
+  sort: Sort | undefined;
+  /** Puts the least first, or names from Z to A. */
+  isReversed: boolean;
+  dimension: string | undefined;
   cohort: { startEvent?: string; returnEvent?: string; unbounded?: boolean };
-  steps: string[];
-  order: { ordered?: boolean; within?: number };
+  steps: Step[];
+  isOrdered: boolean;
+  within: number | undefined;
 }
 
 function checkNames(params: URLSearchParams, topic: Topic): void {
@@ -42,7 +50,7 @@ function checkNames(params: URLSearchParams, topic: Topic): void {
     if (name !== "ask" && !takes(topic, name)) {
       throw new RangeError(`${topic} has no parameter ${shown(name)}`);
     }
-    if (name !== "step" && params.getAll(name).length > 1)
+    if (name !== "step" && !isFilter(name) && params.getAll(name).length > 1)
       throw new RangeError(`${shown(name)} is given twice`);
   }
 }
@@ -51,10 +59,6 @@ function checkLength(range: Range, by: Grain, most: number): void {
   spanOf(range);
   if (periodsIn(range, by) > most) throw new RangeError(`The range has more than ${most} ${by}s`);
 }
-
-/** Leaves out what was not given, so that `Analytics` is asked only for the options in use. */
-const given = <T extends object>(fields: T): T =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
 
 /** Throws a RangeError that says what is wrong. */
 export function parseQuestion(query: string): Question {
@@ -66,40 +70,46 @@ export function parseQuestion(query: string): Question {
   checkNames(params, topic);
 
   const text = (name: string): string | undefined => params.get(name) || undefined;
-  const flag = (name: string): true | undefined =>
-    oneOf(text(name) ?? "false", name, ["true", "false"]) === "true" || undefined;
+  const flag = (name: string): boolean => oneOf(text(name) ?? "false", name, ["true", "false"]) === "true";
   function count(name: string, most: number): number | undefined {
     const digits = text(name);
     return digits ? wholeNumber(/^\d+$/.test(digits) ? Number(digits) : digits, name, most) : undefined;
   }
 
   const range = { from: text("from") ?? "", to: text("to") ?? "" };
-  const by = oneOf(text("by") ?? "day", "by", topic === "cohorts" ? GRAINS.slice(1) : GRAINS);
+  const by = oneOf(text("by") ?? "day", "by", topic === "series" ? GRAINS : GRAINS.slice(1));
   if (takes(topic, "from")) {
-    checkLength(range, takes(topic, "by") ? by : "month", topic === "cohorts" ? MAX_COHORTS : MAX_POINTS);
+    // Retention is worked out for each day, whatever periods it is then added up in.
+    const unit = topic === "retention" ? "day" : takes(topic, "by") ? by : "month";
+    checkLength(range, unit, topic === "cohorts" ? MAX_COHORTS : MAX_POINTS);
   }
-  const steps = params.getAll("step");
+  const steps = params.getAll("step").map(parseStep);
   if (topic === "funnel") wholeNumber(steps.length, "The number of steps", MAX_STEPS);
-  const conditions = [...params]
-    .filter(([name]) => name.startsWith(WHERE))
-    .map(([name, value]) => [name.slice(WHERE.length), value || null] as const);
+  if (steps.some(({ name }) => name === "")) throw new RangeError("Each step must have a name");
+  if (topic === "breakdown" && !text("dimension")) throw new RangeError("breakdown needs a dimension");
+  if (topic === "funnel" && !flag("ordered") && (text("within") ?? text("dimension")))
+    throw new RangeError("within and dimension need ordered=true");
+  const sorts = topic === "entries" || topic === "exits" ? VISIT_SORTS : EVENT_SORTS;
+  const filters = filtersIn(params);
 
   return {
     topic,
     range,
-    filter: given({
-      event: text("event"),
-      where: conditions.length > 0 ? Object.fromEntries(conditions) : undefined,
-    }),
+    filter: conditionsOf(filters),
+    isFiltered: filters.length > 0,
+    against: oneOf(text("against") ?? "days", "against", ["days", "month"]),
     by,
     limit: count("limit", MAX_ROWS) ?? 10,
-    dimension: text("dimension") ?? "",
-    cohort: given({
+    sort: text("sort") ? oneOf(text("sort"), "sort", sorts) : undefined,
+    isReversed: flag("reverse"),
+    dimension: text("dimension"),
+    cohort: {
       startEvent: text("startEvent"),
       returnEvent: text("returnEvent"),
       unbounded: flag("unbounded"),
-    }),
+    },
     steps,
-    order: given({ ordered: flag("ordered"), within: count("within", Number.MAX_SAFE_INTEGER) }),
+    isOrdered: flag("ordered"),
+    within: count("within", Number.MAX_SAFE_INTEGER),
   };
 }

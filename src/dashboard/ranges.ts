@@ -1,6 +1,7 @@
 // Arithmetic on ranges of days, for the page and for whoever answers it.
 
-import { ALL_DAYS, dayName, parseDay, periodOf } from "../analytics/time/days.js";
+import { ALL_DAYS, dayName, firstDayOf, parseDay, periodOf } from "../analytics/time/days.js";
+import type { Period } from "../analytics/types.js";
 import type { Grain, Range } from "./protocol.js";
 
 export const addDays = (day: string, count: number): string =>
@@ -10,7 +11,28 @@ export const lengthOf = ({ from, to }: Range): number => parseDay(to) - parseDay
 
 export const daysUpTo = (to: string, count: number): Range => ({ from: addDays(to, 1 - count), to });
 
-export const rangeBefore = (range: Range): Range => daysUpTo(addDays(range.from, -1), lengthOf(range));
+export const movedBack = ({ from, to }: Range, days: number): Range => ({
+  from: addDays(from, -days),
+  to: addDays(to, -days),
+});
+
+/** The days that are in both. If there are none, its start is after its end. */
+export const overlapOf = (one: Range, other: Range): Range => ({
+  from: one.from > other.from ? one.from : other.from,
+  to: one.to < other.to ? one.to : other.to,
+});
+
+export const isEmpty = ({ from, to }: Range): boolean => from > to;
+
+export const contains = (outer: Range, inner: Range): boolean =>
+  outer.from <= inner.from && inner.to <= outer.to;
+
+/** The days of the period that holds a day, or of the one so many periods later. */
+export function periodAround(day: string, by: Period, later = 0): Range {
+  const period = periodOf(parseDay(day), by) + later;
+  const last = Math.min(ALL_DAYS.last, firstDayOf(period + 1, by) - 1);
+  return { from: dayName(firstDayOf(period, by)), to: dayName(last) };
+}
 
 /** A change of the clocks may add an hour or take one away. */
 export function periodsIn(range: Range, by: Grain): number {

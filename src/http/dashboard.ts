@@ -2,7 +2,8 @@ import { HTML, POLICY } from "#dashboard-page";
 import { Analytics } from "../analytics/analytics.js";
 import { checkFields } from "../analytics/checks.js";
 import type { Counting } from "../analytics/types.js";
-import { answer } from "../dashboard/answers.js";
+import { answer } from "../dashboard/answers/index.js";
+import { Refusal } from "../dashboard/protocol.js";
 import { parseQuestion, type Question } from "../dashboard/question.js";
 import type { Subject } from "../dashboard/subject.js";
 import { hasPassword } from "./password.js";
@@ -34,8 +35,14 @@ async function respondTo(query: string, subject: Subject): Promise<Response> {
     question = parseQuestion(query);
     return Response.json(await answer(subject, question), { headers: HEADERS });
   } catch (error) {
-    // An outline needs no option, so only the store can be at fault.
-    return refusal(!question ? 400 : question.topic === "outline" ? 503 : 422, (error as Error).message);
+    const { message } = error as Error;
+    if (!question) return refusal(400, message);
+    // The reader's sentence is `error`. The library's or the store's own words are `detail`, for whoever runs the site.
+    const [status, body] =
+      error instanceof Refusal
+        ? [422, { error: message, detail: (error.cause as Error | undefined)?.message }]
+        : [503, { error: "The store does not answer.", detail: message }];
+    return Response.json(body, { status, headers: HEADERS });
   }
 }
 

@@ -103,6 +103,7 @@ export function readSource(
     }
     requireEvents(summary, plan.syntax.kind === "log format" || plan.syntax.kind === "web log");
     if (dateOrders.size === 1) [summary.dateOrder] = dateOrders;
+    if (dateOrders.size > 1) summary.mixedDateOrders = [...dateOrders].sort();
     if (peer !== undefined && !summary.forwarded) names.user = peer;
     // A few are only health checks, or people in the office.
     if (2 * (summary.unforwarded ?? 0) <= summary.events) delete summary.unforwarded;

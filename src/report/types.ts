@@ -44,6 +44,8 @@ export interface Source {
 
 export interface ReadOptions {
   columns?: ColumnNames;
+  /** Reads a source with no obvious column for users as events with no user, in place of refusing it. */
+  mayLackUser?: boolean;
   /** Columns to record as dimensions. */
   by?: string[];
   /** The column of each event's value. */
@@ -130,6 +132,8 @@ export interface SourceSummary extends RowCounts {
   passedOver?: ColumnNames;
   /** How dates such as 01/02/2026 were read. Left out if there were none, or they came in several orders. */
   dateOrder?: DateOrder;
+  /** The orders that such dates came in, if there were several. */
+  mixedDateOrders?: DateOrder[];
   /** Events whose value is no number, if there are any. */
   unreadValues?: { count: number; line: number; text: string };
   events: number;

@@ -6,6 +6,7 @@ import { eventsOn } from "../indexes/counters.js";
 import { spaceOf } from "../internals.js";
 import { allFinished } from "../lists.js";
 import { MAX_KEEP_DAYS } from "../schema/features.js";
+import { namespaceKey } from "../schema/keys.js";
 import { dayName } from "../time/days.js";
 import type { Counting } from "../types.js";
 import { spanOfData } from "./timeline.js";
@@ -17,27 +18,33 @@ export interface Outline {
   counting: Counting;
   timeZone: string;
   now: number;
-  /** Of the days with events, strays apart. */
+  /** The first and last days with events, strays apart. */
   firstDay: string | null;
   lastDay: string | null;
-  events: string[];
-  /** Each list may be filtered by at once. */
-  dimensions: string[][];
+  /** Days before this one have been dropped. It is null if days are kept for ever. */
+  keptFrom: string | null;
+  dimensions: string[];
   values: boolean;
+  /** Whether the events themselves are kept, which visits and filters on items need. */
+  keepsEvents: boolean;
   /** How far back hours, and minutes, can be asked for. Null if not at all. */
   keepHours: number | null;
   keepMinutes: number | null;
   /** Whether funnels can be ordered. */
   sequences: boolean;
+  /** Whether a collector writes here, which gives visitors who are not signed in a new id each day. */
+  hasDailyVisitors: boolean;
 }
 
 export async function outlineOf(site: Analytics<Counting>): Promise<Outline> {
   const space = spaceOf(site);
   const days = await recordedDays(space);
   const now = space.now();
-  const { first, last } = spanOfData(days, space.zone.dayOf(now));
-  const names = await allFinished(days.slice(-DAYS_OF_NAMES).map((day) => eventsOn(space, day)));
-  const { facets, values, keepHours, keepMinutes, sequences, keepEvents } = space.features;
+  const today = space.zone.dayOf(now);
+  const { first, last } = spanOfData(days, today);
+  const collector = namespaceKey(space.name, "collector");
+  const [collectors] = await space.port.run(collector, [["exists", collector]]);
+  const { dimensions, values, keepHours, keepMinutes, sequences, keepEvents } = space.features;
   const eventDays = keepEvents === true ? MAX_KEEP_DAYS : Number(keepEvents);
   return {
     counting: space.counting,
@@ -45,14 +52,21 @@ export async function outlineOf(site: Analytics<Counting>): Promise<Outline> {
     now,
     firstDay: first <= last ? dayName(first) : null,
     lastDay: first <= last ? dayName(last) : null,
-    events: [...new Set(names.flat())].sort(),
-    dimensions:
-      keepEvents && facets.length > 0
-        ? [[...space.features.dimensions]]
-        : facets.map(({ dimensions }) => [...dimensions]),
+    keptFrom: space.keepDays ? dayName(today - space.keepDays) : null,
+    dimensions: [...dimensions],
     values,
+    keepsEvents: keepEvents !== false,
     keepHours: Math.max(keepHours ?? 0, 24 * eventDays) || null,
     keepMinutes: Math.max(keepMinutes ?? 0, 24 * 60 * eventDays) || null,
     sequences: sequences || keepEvents !== false,
+    hasDailyVisitors: Number(collectors) > 0,
   };
+}
+
+/** The names of recent events, in alphabetical order. */
+export async function eventNamesOf(site: Analytics<Counting>): Promise<string[]> {
+  const space = spaceOf(site);
+  const days = await recordedDays(space);
+  const names = await allFinished(days.slice(-DAYS_OF_NAMES).map((day) => eventsOn(space, day)));
+  return [...new Set(names.flat())].sort();
 }

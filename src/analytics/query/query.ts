@@ -30,6 +30,8 @@ export interface Query {
   days: number[];
   /** Narrows the days further. */
   clock?: Clock;
+  /** Narrows the days to the instants from `start` and before `end`. Only a scan reads it, so it must not go to the planner. */
+  stretch?: { start: number; end: number };
   filter: Filter;
   /** If it is left out, all events are one group. Events with no name or no item are in no group by those. */
   by?: Grouping;

@@ -1,7 +1,9 @@
 // Questions whose rows are the names with the most of something.
 
 import { oneOf, wholeNumber } from "../checks.js";
+import { ifCovered } from "../errors.js";
 import { recordedDays } from "../indexes/calendar.js";
+import { spaceOf } from "../internals.js";
 import type { Namespace } from "../schema/namespace.js";
 import { MINUTES } from "../time/buckets.js";
 import { MINUTE, spanOf } from "../time/days.js";
@@ -64,16 +66,21 @@ export async function breakdown(space: Namespace, query: BreakdownQuery): Promis
   }));
 }
 
-/** A breakdown by event name, with no sums. */
-export async function rankEvents(
-  space: Namespace,
-  selection: Selection,
-  limit: number,
-): Promise<BreakdownRow[]> {
-  const days = await recordedDays(space, spanOf(selection));
-  const query: Query = { days, by: "event", users: true, filter: await filterOf(space, selection) };
-  const groups = await ranked(space, query, { limit }, false);
-  return groups.map(({ name = "", events, users = 0 }) => ({ name, events, users }));
+/** A breakdown by event name, for the dashboard. */
+export async function rankEvents(site: object, query: Selection & Ranked): Promise<BreakdownRow[]> {
+  const space = spaceOf(site);
+  const days = await recordedDays(space, spanOf(query));
+  const byName: Query = { days, by: "event", users: true, filter: await filterOf(space, query) };
+  // Summaries have each name's users and each name's sum, but in different keys.
+  const groups =
+    (await ifCovered(ranked(space, byName, query, true))) ??
+    (await ranked(space, byName, { ...query, sort: query.sort === "sum" ? "events" : query.sort }, false));
+  return groups.map((group) => ({
+    name: group.name ?? "",
+    events: group.events,
+    users: group.users ?? 0,
+    ...sumField(space, group),
+  }));
 }
 
 /** The minute under way, and as many before it. */

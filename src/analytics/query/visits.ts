@@ -16,8 +16,10 @@ function groupingOf(space: Namespace, by: unknown): Grouping | undefined {
   return by === "entryItem" || by === "exitItem" ? "item" : { dimension: checkDimension(space, by, "by") };
 }
 
+export const IDLE_MINUTES = 30;
+
 export async function visits(space: Namespace, query: VisitsQuery): Promise<VisitsRow[]> {
-  const { idleMinutes = 30, limit = 10 } = query;
+  const { idleMinutes = IDLE_MINUTES, limit = 10 } = query;
   if (typeof idleMinutes !== "number" || !(idleMinutes > 0 && idleMinutes <= DAY / MINUTE))
     throw new RangeError(
       `idleMinutes must be above 0 and at most ${DAY / MINUTE}, not ${shown(idleMinutes)}`,

@@ -8,6 +8,7 @@ import { ONLINE_MINUTES, type Source } from "../../report/types.js";
 import type { Subject } from "../subject.js";
 
 const MOST_NAMED = 3;
+const PAGE = /^(\/|https?:\/\/)/;
 
 function titleOf(sources: Source[]): string {
   const paths = new Set(sources.map(({ name, folder = name }) => folder));
@@ -32,7 +33,6 @@ function notesFor(loaded: Loaded): string[] {
 export async function loadSubject(
   sources: Source[],
   options: LoadOptions,
-  hints: Subject["hints"],
 ): Promise<{ subject: Subject; loaded: Loaded }> {
   const loaded = await loadSources(sources, {
     ...options,
@@ -40,6 +40,13 @@ export async function loadSubject(
   });
   const { site, range, online } = loaded;
   const notes = notesFor(withoutFolders(loaded));
-  const facts = { range, notes, online: { users: online, minutes: ONLINE_MINUTES } };
-  return { subject: { site, title: titleOf(sources), hints, isStill: true, loaded: facts }, loaded };
+  const items = await site.top();
+  const facts = {
+    range,
+    notes,
+    online: { users: online, minutes: ONLINE_MINUTES },
+    hasUsers: loaded.sources.reduce((sum, { events }) => sum + events, 0) > loaded.eventsWithoutUser,
+    hasPages: items.length > 0 && items.every(({ item }) => PAGE.test(item)),
+  };
+  return { subject: { site, title: titleOf(sources), isStill: true, loaded: facts }, loaded };
 }

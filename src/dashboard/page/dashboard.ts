@@ -1,88 +1,89 @@
 // The page: it reads the view from the URL, asks for each panel's figures, and keeps them fresh.
 
-import { type Answers, type Ask, type Outline, type Topic, takes, Unreachable, WHERE } from "../protocol.js";
-import { Card } from "./card.js";
+import { conditionsOf } from "../filters.js";
+import type { Ask, Outline } from "../protocol.js";
+import { Asker } from "./asker.js";
+import { Board } from "./board.js";
 import { button, h } from "./dom.js";
-import { download } from "./download.js";
-import { rangeLabel } from "./format.js";
-import type { Context } from "./panel.js";
-import { panelsFor } from "./panels/index.js";
+import { download, fileNameOf } from "./download.js";
+import { Heading } from "./heading.js";
+import { type Context, unlessRefused } from "./panel.js";
 import { Toolbar } from "./toolbar.js";
 import { type Changes, View } from "./view.js";
+import { Welcome } from "./welcome.js";
 
 const RECENT_MS = 5000;
 const WHOLE_MS = 30_000;
 
-function queryFor(topic: Topic, view: View, more: Changes): string {
-  const where = Object.fromEntries([...view.filters].map(([name, value]) => [WHERE + name, value]));
-  const wanted = { ...view.range, by: view.by, event: view.get("event") || undefined, ...where, ...more };
-  const params = new URLSearchParams({ ask: topic });
-  for (const [name, value] of Object.entries(wanted)) {
-    if (takes(topic, name)) for (const each of [value ?? []].flat()) params.append(name, each);
-  }
-  return params.toString();
-}
-
 export class Dashboard {
-  readonly #title = h("h1");
-  readonly #period = h("p", { class: "period" });
-  readonly #alert = h("p", { class: "alert", role: "alert" });
-  readonly #notes = h("ul", { class: "left-out" });
+  readonly #heading = new Heading();
   readonly #toolbar = new Toolbar();
-  readonly #grid = h("div", { class: "grid" });
-  readonly #root: HTMLElement;
-  #cards: Card[] = [];
-  #ask: Ask | undefined;
-  #view: View | undefined;
-  #stamp = "";
+  readonly #welcome = new Welcome();
+  readonly #board = new Board((fault) => this.#report(fault));
+  #asker: Asker | undefined;
+  #outline: Outline | undefined;
   #turn = 0;
+  #jobs = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #fault: Error | undefined;
   #answeredAt: Date | undefined;
+  /** When all answers were last forgotten. It is 0 if they must be at the next refresh. */
   #wholeAt = 0;
 
-  constructor(root: HTMLElement) {
-    const actions = h(
-      "div",
-      { class: "actions" },
-      button("Download JSON", () => this.#downloadAll()),
-      button("Print", () => print()),
-    );
-    const heading = h("header", {}, h("div", {}, this.#title, this.#period), actions);
-    this.#root = root;
+  constructor(private readonly root: HTMLElement) {
+    const [heading, toolbar] = [this.#heading, this.#toolbar];
     root.classList.add("dashboard", "blank");
-    root.append(heading, this.#alert, this.#notes, this.#toolbar.element, this.#grid);
-    addEventListener("popstate", () => this.refresh());
-    document.addEventListener("visibilitychange", () => this.#view?.outline.isLive && this.#tick());
+    root.append(
+      h("header", {}, heading.element, toolbar.range),
+      heading.alert,
+      heading.notes,
+      toolbar.filters,
+      this.#welcome.element,
+      this.#board.element,
+      h(
+        "footer",
+        {},
+        button("Totals as CSV", () => this.#board.cards[0].save(), { class: "quiet" }),
+        button("This view as JSON", () => this.#downloadAll(), { class: "quiet" }),
+        button("Print", () => print(), { class: "quiet" }),
+      ),
+    );
+    addEventListener("popstate", () => this.#follow());
+    document.addEventListener("visibilitychange", () => this.#outline?.isLive && this.#tick());
   }
 
   /** Shows the figures that `ask` gives, in place of any others. */
   open(ask: Ask): Promise<void> {
-    this.#ask = ask;
+    this.#asker = new Asker(ask);
+    this.#outline = undefined;
     return this.refresh();
   }
 
+  /** Asks again for everything, or only for what is about the last minutes. */
   async refresh(isWhole = true): Promise<void> {
-    const ask = this.#ask;
-    if (!ask) return;
+    const asker = this.#asker;
+    if (!asker) return;
     const turn = ++this.#turn;
     clearTimeout(this.#timer);
     // A refresh that takes over from a whole one must finish its work.
     if (isWhole) this.#wholeAt = 0;
-    this.#root.setAttribute("aria-busy", "true");
-    let fault: Error | undefined;
-    try {
-      const outline = (await ask("ask=outline")) as Outline;
-      if (turn === this.#turn) await this.#show(new View(location.search, outline), ask, isWhole);
-    } catch (error) {
-      fault = error as Error;
+    await this.#whileBusy(async () => {
+      const outline = await asker.outline();
+      if (turn !== this.#turn) return;
+      const isNewDay = outline.today !== this.#outline?.today;
+      // A site that has just begun is being watched for its first events.
+      const forgetsAll = this.#wholeAt === 0 || isNewDay || outline.firstDay === outline.today;
+      asker.forget(forgetsAll ? "all" : "recent");
+      if (forgetsAll) this.#wholeAt = Date.now();
+      this.#outline = outline;
+      await this.#draw();
+      if (turn !== this.#turn || this.#wholeAt === 0) return;
+      if (forgetsAll) this.#answeredAt = new Date();
+      this.#report(undefined);
+    });
+    if (turn === this.#turn && (this.#outline?.isLive ?? true)) {
+      this.#timer = setTimeout(() => this.#tick(), RECENT_MS);
     }
-    if (turn !== this.#turn) return;
-    if (!fault) this.#answeredAt = new Date();
-    if (!fault && isWhole) this.#wholeAt = Date.now();
-    if (fault) this.#wholeAt = 0;
-    this.#report(fault);
-    this.#root.removeAttribute("aria-busy");
-    if (this.#view?.outline.isLive ?? true) this.#timer = setTimeout(() => this.#tick(), RECENT_MS);
   }
 
   /** A tab that nobody sees asks nothing. */
@@ -90,86 +91,78 @@ export class Dashboard {
     if (!document.hidden) void this.refresh(Date.now() - this.#wholeAt >= WHOLE_MS);
   }
 
-  async #show(view: View, ask: Ask, isWhole: boolean): Promise<void> {
-    const { outline } = view;
-    const stamp = JSON.stringify([location.search, view.range, { ...outline, now: 0, warning: "" }]);
-    const isNew = stamp !== this.#stamp;
-    const context = this.#contextOf(view, ask);
-    this.#view = view;
-    this.#stamp = stamp;
-    if (isNew) {
-      document.title = `${outline.title} · tallykv`;
-      this.#title.textContent = outline.title;
-      const estimated = outline.counting === "hll" ? ". Counts of users are estimates" : "";
-      this.#period.textContent = `${rangeLabel(view.range)}, ${outline.timeZone}${estimated}`;
-      this.#notes.replaceChildren(...(outline.notes ?? []).map((note) => h("li", {}, note)));
-      this.#root.classList.remove("blank");
-      this.#toolbar.show(context);
-      this.#arrange(outline);
-    }
-    const due = this.#cards.filter(({ panel }) => isWhole || isNew || panel.isRecent);
-    await Promise.all(due.map((card) => card.refresh(context, stamp)));
+  async #whileBusy(work: () => Promise<void>): Promise<void> {
+    const asker = this.#asker;
+    this.#jobs++;
+    this.root.setAttribute("aria-busy", "true");
+    await work().catch((fault: Error) => asker === this.#asker && this.#report(fault));
+    if (--this.#jobs === 0) this.root.removeAttribute("aria-busy");
   }
 
-  #contextOf(view: View, ask: Ask): Context {
-    // Several panels draw from one answer.
-    const asked = new Map<string, Promise<unknown>>();
-    return {
+  /** Shows the view that the URL has now. */
+  #follow(): void {
+    void this.#whileBusy(() => this.#draw());
+    // After a failure, the remembered answers may be failures too.
+    if (this.#fault) void this.refresh();
+  }
+
+  /** The controls change before this first waits, so they are never behind the URL. */
+  async #draw(): Promise<void> {
+    const [asker, outline] = [this.#asker, this.#outline];
+    if (!asker || !outline) return;
+    const view = new View(location.search, outline);
+    const context: Context = {
       view,
-      outline: view.outline,
-      ask: <T extends Topic>(topic: T, more: Changes = {}) => {
-        const query = queryFor(topic, view, more);
-        if (!asked.has(query)) asked.set(query, ask(query));
-        return asked.get(query) as Promise<Answers[T]>;
-      },
-      go: (changes) => {
-        // The URL may be ahead of `view`, if the reader is quicker than the answers.
-        const url = new URL(location.href);
-        url.search = new View(url.search, view.outline).with(changes);
-        history.pushState(null, "", url.search || url.pathname);
-        void this.refresh();
-      },
+      outline,
+      ask: (topic, more) => asker.ask(topic, view, more),
+      go: (changes, isAmendment) => this.#go(changes, outline, isAmendment),
     };
+    const isEmpty = outline.firstDay === null;
+    this.root.classList.remove("blank");
+    this.root.classList.toggle("empty", isEmpty);
+    this.#heading.show(context);
+    this.#heading.report(this.#fault, this.#answeredAt);
+    if (isEmpty) return this.#welcome.show(outline);
+    this.#toolbar.show(context);
+    this.#board.arrange(outline);
+    await Promise.all([
+      unlessRefused(this.#heading.refreshOnline(context)),
+      ...this.#board.cards.map((card) => card.refresh(context)),
+    ]);
   }
 
-  #arrange(outline: Outline): void {
-    const panels = panelsFor(outline);
-    if (
-      panels.every(({ id }, at) => id === this.#cards[at]?.panel.id) &&
-      panels.length === this.#cards.length
-    )
-      return;
-    this.#cards = panels.map((panel) => new Card(panel));
-    this.#grid.replaceChildren(...this.#cards.map((card) => card.element));
+  #go(changes: Changes, outline: Outline, isAmendment = false): void {
+    const query = new View(location.search, outline).with(changes);
+    // The state belongs to whoever hosts the page, and goes on to each new entry.
+    history[isAmendment ? "replaceState" : "pushState"](
+      history.state,
+      "",
+      query ? `?${query}` : location.pathname,
+    );
+    this.#follow();
   }
 
   #report(fault: Error | undefined): void {
-    this.#root.classList.toggle("lost", fault !== undefined);
-    this.#root.classList.toggle("live", !fault && this.#view?.outline.isLive === true);
-    let text = this.#view?.outline.warning ?? "";
-    if (fault) {
-      const cause =
-        fault instanceof Unreachable ? fault.message : `The store does not answer: ${fault.message}`;
-      const age = this.#answeredAt ? ` These figures are from ${this.#answeredAt.toLocaleTimeString()}.` : "";
-      text = `${cause.replace(/\.?$/, ".")}${age}${this.#view?.outline.isLive === false ? "" : " Trying again…"}`;
-    }
-    // Setting it again would have a screen reader say it again.
-    if (this.#alert.textContent !== text) this.#alert.textContent = text;
+    this.#fault = fault;
+    if (fault) this.#wholeAt = 0;
+    this.root.classList.toggle("lost", fault !== undefined);
+    this.#heading.report(fault, this.#answeredAt);
   }
 
   #downloadAll(): void {
-    if (!this.#view) return;
-    const { range, by, filters, outline } = this.#view;
+    if (!this.#outline) return;
+    const view = new View(location.search, this.#outline);
+    const { title, timeZone, notes } = this.#outline;
+    const shown = this.#board.cards.flatMap(({ exported }) => (exported ? [exported] : []));
     const whole = {
-      title: outline.title,
-      timeZone: outline.timeZone,
-      ...range,
-      by,
-      event: this.#view.get("event") || null,
-      where: Object.fromEntries([...filters].map(([name, value]) => [name, value || null])),
-      notes: outline.notes,
-      panels: Object.fromEntries(this.#cards.map((card) => [card.panel.id, card.exported])),
+      title,
+      timeZone,
+      ...view.range,
+      by: view.by,
+      ...conditionsOf(view.filters),
+      notes,
+      panels: { online: this.#heading.online, ...Object.fromEntries(shown) },
     };
-    download(`dashboard-${range.from}-${range.to}.json`, "application/json", JSON.stringify(whole, null, 2));
+    download(fileNameOf(view, "dashboard", "json"), "application/json", JSON.stringify(whole, null, 2));
   }
 }

@@ -41,6 +41,28 @@ export function redraw(parent: HTMLElement, children: Child[]): void {
   (heir ?? parent).focus({ preventScroll: true });
 }
 
+/** Controls that show the view. While the reader is in them they are left alone, unless the view itself changes. */
+export class Controls {
+  readonly element: HTMLElement;
+  #view: string | undefined;
+
+  constructor(kind: string) {
+    this.element = h("div", { class: kind });
+  }
+
+  show(view: string, children: Child[]): void {
+    if (view === this.#view && this.element.contains(document.activeElement)) return;
+    const fresh = present(children);
+    const { childNodes } = this.element;
+    const isSame =
+      view === this.#view &&
+      fresh.length === childNodes.length &&
+      fresh.every((child, at) => typeof child !== "string" && child.isEqualNode(childNodes[at]));
+    this.#view = view;
+    if (!isSame) redraw(this.element, fresh);
+  }
+}
+
 export type Choice = readonly [value: string, label: string, isDisabled?: boolean];
 
 /** A value that is none of the choices, as an old link may have, is shown as one more. */
@@ -62,3 +84,9 @@ export const button = (text: string, click: () => void, attributes: Attributes =
   h("button", { type: "button", "data-key": text, click, ...attributes }, text);
 
 export const remark = (text: string): HTMLElement => h("p", { class: "remark" }, text);
+
+/** One paragraph of the sentences that apply, or nothing if none does. */
+export function remarks(...sentences: (string | false | undefined)[]): Child {
+  const text = sentences.filter(Boolean).join(" ");
+  return text !== "" && remark(text);
+}

@@ -1,6 +1,6 @@
 // The script of the page that `dashboardHandler` serves.
 
-import { Unreachable } from "../protocol.js";
+import { Refusal } from "../protocol.js";
 import { Dashboard } from "./dashboard.js";
 
 /** The outline is quick, so its silence soon shows a lost server. Other questions may be slow. */
@@ -13,8 +13,11 @@ async function ask(query: string): Promise<unknown> {
     .then(async (response) => [response.status, await response.json()])
     .catch(() => [0]);
   if (status === 200) return body;
-  if (status === 401) throw new Unreachable("The server no longer takes this password: reload the page.");
-  throw typeof body?.error === "string" ? new Error(body.error) : new Unreachable("Lost the server.");
+  if (status === 401) throw new Error("The server no longer takes this password: reload the page.");
+  if (typeof body?.error !== "string") throw new Error("Lost the server.");
+  throw status === 400 || status === 422
+    ? new Refusal(body.error)
+    : new Error(body.error, { cause: body.detail });
 }
 
 void new Dashboard(document.body.appendChild(document.createElement("main"))).open(ask);

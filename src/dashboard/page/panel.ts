@@ -1,4 +1,4 @@
-import { type Answers, type Outline, type Topic, takes, WHERE } from "../protocol.js";
+import { type Answers, type Outline, Refusal, type Topic } from "../protocol.js";
 import type { Child } from "./dom.js";
 import type { Sheet } from "./tables.js";
 import type { Changes, View } from "./view.js";
@@ -8,37 +8,35 @@ export interface Context {
   readonly outline: Outline;
   /** Asks about the view's range and filters, as far as the topic takes them. */
   ask<T extends Topic>(topic: T, more?: Changes): Promise<Answers[T]>;
-  /** Moves to a changed view, as a new entry of the history. */
-  go(changes: Changes): void;
+  /** Moves to a changed view. It is a new entry of the history, unless it only amends the last change. */
+  go(changes: Changes, isAmendment?: boolean): void;
 }
 
 export interface Figures {
   /** What the JSON download holds for the panel. */
   answer: unknown;
-  sheet: Sheet;
   content: Child[];
+  /** The table to download, which may have more rows than are shown. */
+  sheet?(): Sheet | Promise<Sheet>;
 }
 
 export interface Panel {
-  /** Its name in downloads. */
+  /** Its name in the URL and in the JSON download. */
   id: string;
   title: string;
-  isWide?: boolean;
-  /** It is about the last minutes, and so is refreshed more often. */
-  isRecent?: boolean;
-  note?(context: Context): string;
+  /** They are drawn from the view alone, at once, so that no late answer can undo what the reader has picked. */
   controls?(context: Context): Child[];
-  /** Text says why there is nothing to show. */
-  load(context: Context): Promise<Figures | string>;
+  /** Gives undefined if there is nothing to say. */
+  load(context: Context): Promise<Figures | undefined>;
 }
 
-export const NO_EVENTS = "No events match.";
-
-/** Says which of the view's filters a topic leaves out, so that its figures are not misread. */
-export function unfiltered(topic: Topic, view: View): string {
-  const ignored = [
-    ...(view.get("event") && !takes(topic, "event") ? ["event"] : []),
-    ...(takes(topic, WHERE) ? [] : view.filters.keys()),
-  ];
-  return ignored.length > 0 ? ` Not filtered by ${ignored.join(" or ")}.` : "";
+/** The panels that share a card, as its tabs. */
+export interface Group {
+  id: string;
+  title: string;
+  panels: Panel[];
 }
+
+/** Gives undefined in place of a refusal, and lets a failure through. */
+export const unlessRefused = <T>(asking: Promise<T>): Promise<T | undefined> =>
+  asking.catch((error: unknown) => (error instanceof Refusal ? undefined : Promise.reject(error)));

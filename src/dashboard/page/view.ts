@@ -1,7 +1,8 @@
 // What the reader is looking at. All of it is in the URL's query, so that Back and links work.
 
 import { parseDay } from "../../analytics/time/days.js";
-import { GRAINS, type Grain, MAX_POINTS, type Outline, type Range, WHERE } from "../protocol.js";
+import { dimensionOf, type Filter, filtersIn, isFilter, parameterOf } from "../filters.js";
+import { GRAINS, type Grain, MAX_POINTS, type Outline, type Range } from "../protocol.js";
 import { addDays, daysUpTo, lengthOf, periodsIn } from "../ranges.js";
 
 const monthUpTo = (to: string): Range => ({ from: `${to.slice(0, 8)}01`, to });
@@ -50,13 +51,14 @@ export class View {
   readonly preset: string;
   readonly range: Range;
   readonly by: Grain;
-  /** Each dimension that is filtered on, with its value. The empty string is "none". */
-  readonly filters: Map<string, string>;
+  readonly filters: Filter[] = [];
+  /** It changes whenever the same answers would be drawn otherwise. */
+  readonly stamp: string;
   /** What the URL asks for that cannot be shown. */
   readonly faults: string[] = [];
 
   constructor(
-    query: string,
+    readonly query: string,
     readonly outline: Outline,
   ) {
     this.params = new URLSearchParams(query);
@@ -68,8 +70,12 @@ export class View {
       this.faults.push(`The link's dates make no range, so this shows "${preset.label}".`);
     }
     this.by = GRAINS.find((by) => by === this.get("by") && this.allows(by)) ?? this.#usualGrain();
-    const conditions = [...this.params].filter(([name]) => name.startsWith(WHERE));
-    this.filters = new Map(conditions.map(([name, value]) => [name.slice(WHERE.length), value]));
+    for (const filter of filtersIn(this.params)) {
+      const dimension = dimensionOf(filter.field);
+      if (dimension === undefined || outline.dimensions.includes(dimension)) this.filters.push(filter);
+      else this.faults.push(`This data has no "${dimension}", so the filter on it is left out.`);
+    }
+    this.stamp = JSON.stringify([query, this.range, { ...outline, now: outline.isLive || outline.now }]);
   }
 
   get(name: string): string {
@@ -90,9 +96,29 @@ export class View {
     return params.toString();
   }
 
+  /** The changes that put these filters in place of the view's own. */
+  filteredBy(filters: Filter[]): Changes {
+    const names = [...[...this.params.keys()].filter(isFilter), ...filters.map(parameterOf)];
+    const valuesOf = (name: string): string[] =>
+      filters.filter((filter) => parameterOf(filter) === name).map(({ value }) => value);
+    return Object.fromEntries(names.map((name) => [name, valuesOf(name)]));
+  }
+
+  isFilteredBy(field: string, value: string): boolean {
+    return this.filters.some((each) => each.field === field && each.value === value && !each.isNegated);
+  }
+
+  /** The changes for a click on a row: it becomes the one value that its field must have, or stops being that. */
+  toggled(field: string, value: string): Changes {
+    const others = this.filters.filter((each) => each.field !== field || each.isNegated);
+    const added = this.isFilteredBy(field, value) ? [] : [{ field, value, isNegated: false }];
+    return this.filteredBy([...others, ...added]);
+  }
+
   #preset(): (typeof PRESETS)[number] {
-    const { isLive, lastDay, today } = this.outline;
-    const usual = isLive && (lastDay === null || lastDay > addDays(today, -30)) ? "30d" : "all";
+    const { isLive, firstDay, lastDay, today } = this.outline;
+    const isActive = isLive && (lastDay === null || lastDay > addDays(today, -30));
+    const usual = !isActive ? "all" : firstDay === today ? "today" : "30d";
     const named = (name: string) => PRESETS.filter((preset) => preset.name === name);
     return [...named(this.get("range")), ...named(usual)][0];
   }
@@ -101,7 +127,7 @@ export class View {
     const days = lengthOf(this.range);
     const { keepHours, today } = this.outline;
     const hoursBack = 24 * lengthOf({ from: this.range.from, to: today });
-    const hasHours = hoursBack <= (keepHours ?? 0) && !this.outline.endsAtMidnight;
+    const hasHours = hoursBack <= (keepHours ?? 0) && this.outline.hasTimes;
     if (days <= 3 && hasHours && this.allows("hour")) return "hour";
     return days <= 120 ? "day" : days <= 730 ? "week" : "month";
   }

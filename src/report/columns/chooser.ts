@@ -93,7 +93,7 @@ export class ColumnChooser {
   /** `dimensions` are the store's, each of which is a column in `options.by` or has none. */
   async choose(options: ReadOptions, dimensions: readonly string[], timeZone: string): Promise<Choice> {
     const { columns: wanted = {}, by = [], value, dateOrder, decimal, allRequests = false } = options;
-    const { at, names, passedOver } = await this.#roles(wanted);
+    const { at, names, passedOver } = await this.#roles(wanted, !options.mayLackUser);
     const [catalogue, visitors, layout] = [this.#catalogue, this.#visitors, this.#layout];
     await visitors.settleTrust();
     const output = (label: string, column: number): Output => ({
@@ -131,6 +131,7 @@ export class ColumnChooser {
 
   async #roles(
     wanted: ColumnNames,
+    needsUser: boolean,
   ): Promise<{ at: Record<Role, number> } & Pick<Choice, "names" | "passedOver">> {
     const at = { user: -1, time: -1, item: -1, event: -1 };
     const [names, passedOver]: ColumnNames[] = [{}, {}];
@@ -140,7 +141,7 @@ export class ColumnChooser {
     const hasEvents = this.#layout.firstRow !== undefined || (found.includes("time") && found.length > 1);
     for (const [role, verdict] of verdicts) {
       const name = wanted[role];
-      const isNeeded = role === "time" || (name === undefined ? role === "user" : name !== "");
+      const isNeeded = role === "time" || (name === undefined ? role === "user" && needsUser : name !== "");
       if (!isNeeded && verdict.columns.length === 0) continue;
       at[role] = this.#only(verdict.columns, role, name, hasEvents ? ReportError : NoEvents);
       names[role] = this.#nameOf(at[role]);

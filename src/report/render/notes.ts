@@ -6,6 +6,7 @@ import { counted, percent, whole } from "./figures.js";
 
 const MOST_NAMED = 3;
 const MOST_UNREAD_NAMED = 10;
+const FIRST_PARTS = { dmy: "day-first", mdy: "month-first", ymd: "year-first" };
 
 /** A line for each source. A folder's files that were read alike share one. */
 export function describeSources({ sources }: Pick<Report, "sources">): string[] {
@@ -90,6 +91,17 @@ export function notesOn(report: Noted): string[] {
     notes.push(
       `${counted(count, "event")} (${percent(count, eventsIn(report))}) ${count === 1 ? "has" : "have"} no user: ` +
         "counted as events and for items, but not in users, retention or cohorts.",
+    );
+  }
+  const userless = sources.filter(({ columns }) => !columns.user);
+  if (userless.length > 0 && userless.length < sources.length)
+    notes.push(`No user column was found${among(userless, sources)}.`);
+  for (const { name, mixedDateOrders } of sources
+    .filter((source) => source.mixedDateOrders)
+    .slice(0, MOST_NAMED)) {
+    const orders = mixedDateOrders?.map((order) => FIRST_PARTS[order]).join(" and some ");
+    notes.push(
+      `Warning: ${name} has some dates ${orders}. Each was read in the only way that fits it, so some may be wrong.`,
     );
   }
   const itemless = sources.filter(({ columns }) => !columns.item);

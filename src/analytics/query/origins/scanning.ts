@@ -115,12 +115,15 @@ export class QueryScan {
   }
 
   #startDay(day: number, at: number): void {
-    const { days, clock, walk } = this.query;
+    const { days, clock, stretch, walk } = this.query;
     // A funnel compares times across days. A visit only needs to know that the day has changed.
     const origin = walk?.kind === "visits" ? at * 2 ** DAY_BITS : (day - days[0]) * DAY;
     const periods = this.#periods.get(day);
     if (!clock || !periods) {
-      this.reader.scan.startDay(origin, at, WHOLE_DAY);
+      const { start = -Infinity, end = Infinity } = stretch ?? {};
+      const [earliest, latest] = WHOLE_DAY;
+      const bounds = [Math.max(earliest, start - originOf(day)), Math.min(latest, end - originOf(day))];
+      this.reader.scan.startDay(origin, at, bounds);
       return;
     }
     const { first, starts } = periods;

@@ -1,83 +1,79 @@
-// The headline figures, and the sums and percentiles of values.
+// The headline figures, each beside its change since the period before. A click on one charts it.
 
-import { PERCENTILES, type Totals } from "../../protocol.js";
-import { type Child, h } from "../dom.js";
-import { amount, figure, percent, rangeLabel } from "../format.js";
-import type { Panel } from "../panel.js";
-import { row, table } from "../tables.js";
+import type { Answers, Totals } from "../../protocol.js";
+import { lengthOf } from "../../ranges.js";
+import { type Child, h, remarks } from "../dom.js";
+import { percent, rangeLabel } from "../format.js";
+import { chartedIn, type Measure, measuresFor } from "../measures.js";
+import type { Context, Panel } from "../panel.js";
+import { dailyVisitors } from "../words.js";
 
-/** Null where it cannot be known, and undefined where its option is off. */
-type Measure = number | null | undefined;
-
-const MEASURES: [label: string, of: (totals: Totals) => Measure, format: typeof figure][] = [
-  ["Users", ({ users }) => users, figure],
-  ["New users", ({ newUsers }) => newUsers, figure],
-  ["Events", ({ events }) => events, figure],
-  ["Sum of values", ({ sum }) => sum, amount],
-];
-
-function change(now: Measure, before: Measure, format: typeof figure): Child {
+function change(
+  { of, format, isShare, isBetterLow = false }: Measure,
+  recent: Totals,
+  earlier: Totals,
+): Child {
+  const [now, before] = [of(recent), of(earlier)];
   if (typeof now !== "number" || typeof before !== "number") return false;
-  const [kind, arrow] = now > before ? ["up", "▲ "] : ["down", "▼ "];
-  const size = before === 0 ? "" : percent(Math.abs(now - before), Math.abs(before));
-  if (now === before) return h("span", { class: "change" }, "no change");
-  return h("span", { class: "change" }, h("span", { class: kind }, arrow + size), ` from ${format(before)}`);
+  const step = Math.abs(now - before);
+  const size = isShare ? `${(100 * step).toFixed(1)} pt` : percent(step, Math.abs(before));
+  const title = `${format(now)} against ${format(before)}`;
+  if (step === 0 || Number.parseFloat(size) === 0) return h("span", { class: "change", title }, "no change");
+  const kind = now > before === isBetterLow ? "change worse" : "change better";
+  const text = `${now > before ? "▲" : "▼"} ${before === 0 && !isShare ? "from 0" : size}`;
+  return h("span", { class: kind, title }, text);
+}
+
+function comparisonNote({ before, finished }: Answers["totals"]): string {
+  if (!before) return "There is no like period before this one to compare with.";
+  if (finished) return `Changes leave out the unfinished day, and are against ${rangeLabel(before)}.`;
+  return `Changes are against ${rangeLabel(before)}${before.until ? `, up to ${before.until} as well` : ""}.`;
+}
+
+function tile({ view, outline, go }: Context, measure: Measure, answer: Answers["totals"]): HTMLElement {
+  const { current, before, finished = current } = answer;
+  const isCharted = view.get("figure") !== "online" && chartedIn(outline, view.get("figure")) === measure;
+  return h(
+    "button",
+    {
+      type: "button",
+      class: "tile",
+      "data-key": measure.label,
+      "aria-pressed": String(isCharted),
+      click: () => go({ figure: measure.id }),
+    },
+    h("span", {}, measure.label),
+    h("b", {}, measure.format(measure.of(current))),
+    before !== null && change(measure, finished, before),
+  );
 }
 
 export const totals: Panel = {
   id: "totals",
   title: "Totals",
-  isWide: true,
-  async load({ ask }) {
-    const answer = await ask("totals");
-    const { current, before } = answer;
-    const known = MEASURES.filter(([, of]) => typeof of(current) === "number");
-    const tiles = known.map(([label, of, format]) =>
-      h(
-        "div",
-        { class: "tile" },
-        h("span", {}, label),
-        h("b", {}, format(of(current))),
-        before !== null && change(of(current), of(before), format),
-      ),
+  async load(context) {
+    const { ask, view, outline } = context;
+    const answer = await ask("totals", { against: view.preset === "month" ? "month" : undefined });
+    const { current, before, finished } = answer;
+    // A sum of nothing says nothing, and nor does a figure that cannot be known.
+    const measures = measuresFor(outline).filter(({ id, of }) =>
+      id === "sum" ? current.sum || before?.sum : typeof of(current) === "number",
     );
-    const against = before
-      ? `Against ${rangeLabel(before)}.`
-      : "There is no whole period before this one to compare with.";
+    const counted = lengthOf(view.range) > 1 ? "they count as a new user on each day, and " : "they ";
+    const notes = remarks(
+      comparisonNote(answer),
+      outline.counting === "hll" && "Counts of users are estimates.",
+      dailyVisitors(outline, `${counted}never count as coming back`),
+    );
+    const periods = [current, finished, before].filter((period) => period !== undefined && period !== null);
     return {
       answer,
-      sheet: {
-        heads: ["From", "To", ...known.map(([label]) => label)],
-        rows: [current, ...(before ? [before] : [])].map((each) => [
-          each.from,
-          each.to,
-          ...known.map(([, of]) => of(each)),
-        ]),
-      },
-      content: [h("div", { class: "tiles" }, ...tiles), h("p", { class: "note" }, against)],
+      content: [h("div", { class: "tiles" }, ...measures.map((each) => tile(context, each, answer))), notes],
+      sheet: () => ({
+        name: "totals",
+        heads: ["From", "To", "Until", ...measures.map(({ label, head = label }) => head)],
+        rows: periods.map((each) => [each.from, each.to, each.until, ...measures.map(({ of }) => of(each))]),
+      }),
     };
-  },
-};
-
-export const values: Panel = {
-  id: "values",
-  title: "Values",
-  note: ({ outline }) => (outline.values ? "Percentiles are within 1% of the true value." : ""),
-  async load({ ask, outline }) {
-    if (!outline.values) return `Sums and percentiles are off. ${outline.hints.values}`;
-    const answer = await ask("values");
-    if (answer.count === 0) return "No event that matches has a value.";
-    const rows: [string, number | null][] = [
-      ["Events with a value", answer.count],
-      ["Sum", answer.sum],
-      ["Mean", answer.mean],
-      ...PERCENTILES.map((rank, at): [string, number | null] => [
-        rank === 50 ? "Median" : `${rank}th percentile`,
-        answer.percentiles[at],
-      ]),
-    ];
-    const heads = ["Measure", "Value"];
-    const lines = rows.map(([label, value], at) => row(label, [at === 0 ? figure(value) : amount(value)]));
-    return { answer, sheet: { heads, rows }, content: [table("plain", heads, lines)] };
   },
 };
