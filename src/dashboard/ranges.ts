@@ -18,8 +18,8 @@ export const movedBack = ({ from, to }: Range, days: number): Range => ({
 
 /** The days that are in both. If there are none, its start is after its end. */
 export const overlapOf = (one: Range, other: Range): Range => ({
-  from: one.from > other.from ? one.from : other.from,
-  to: one.to < other.to ? one.to : other.to,
+  from: [one.from, other.from].sort()[1],
+  to: [one.to, other.to].sort()[0],
 });
 
 export const isEmpty = ({ from, to }: Range): boolean => from > to;

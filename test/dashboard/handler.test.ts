@@ -1,7 +1,10 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { Analytics } from "../../src/analytics/index.js";
+import { spaceOf } from "../../src/analytics/internals.js";
+import { namespaceKey } from "../../src/analytics/schema/keys.js";
 import { dashboardHandler } from "../../src/http/index.js";
 import { Tally } from "../../src/index.js";
+import { ask as askOf } from "./ask.js";
 import { NOW, OPTIONS, shopSite } from "./shop.js";
 
 const store = new Tally({ now: () => NOW });
@@ -16,10 +19,7 @@ beforeAll(async () => {
 const basic = (text) => ({ authorization: `Basic ${Buffer.from(text).toString("base64")}` });
 const request = (path, init = {}) => new Request(`http://127.0.0.1${path}`, init);
 
-async function ask(query, on = site) {
-  const response = await dashboardHandler(on, { password: null })(request(`/any/path?ask=${query}`));
-  return response.ok ? response.json() : { status: response.status, ...(await response.json()) };
-}
+const ask = (query, on = site) => askOf(on, query);
 
 describe("the password", () => {
   test.each([[undefined], [{}], [{ password: undefined }], [{ password: "" }], [{ password: 1234 }]])(
@@ -71,7 +71,7 @@ describe("the JSON", () => {
 
   test("gives the library's answers, and writes nothing", async () => {
     const before = store.snapshot();
-    expect(await ask(`series&${NARROW}&by=week`)).toEqual(await site.series({ ...narrow, by: "week" }));
+    expect(await ask(`series&${NARROW}&by=week`)).toMatchObject(await site.series({ ...narrow, by: "week" }));
     expect(await ask(`breakdown&${NARROW}&dimension=channel&limit=2`)).toEqual(
       await site.breakdown({ ...narrow, by: "channel", limit: 2 }),
     );
@@ -85,53 +85,107 @@ describe("the JSON", () => {
       name: "cart",
       events: carts.events,
       users: carts.users,
+      sum: 0,
     });
     expect((await ask(`active&${NARROW}`)).at(-1).weekly).toBe(await site.uniques(narrow));
     expect(await ask("online")).toEqual({ users: await site.online(), minutes: 5 });
-    expect(await ask("minutes")).toEqual(
+    expect(await ask("minutes")).toMatchObject(
       await site.series({ from: "2026-03-22T20:01:00Z", to: "2026-03-22T21:00:00Z", by: "minute" }),
     );
-    expect(await ask(`cohorts&${WEEK}&by=day`)).toEqual(await site.cohorts({ ...week, periods: 12 }));
+    expect(await ask(`cohorts&${WEEK}&by=day&where.country=US`)).toMatchObject(
+      await site.cohorts({ ...week, where: narrow.where, periods: 12 }),
+    );
+    expect(await ask(`entries&${NARROW}`)).toEqual(await site.visits({ ...narrow, by: "entryItem" }));
+    expect(await ask(`exits&${WEEK}`)).toEqual(await site.visits({ ...week, by: "exitItem" }));
+    const [{ visits, bounces, duration }] = await site.visits(week);
+    expect(await ask(`visits&${WEEK}&by=week`)).toMatchObject([{ visits, bounces, duration }]);
     const funnel = await ask(`funnel&${WEEK}&step=${steps.join("&step=")}`);
-    expect(funnel.map(({ users }) => users)).toEqual(await site.funnel({ ...week, events: steps }));
+    expect(funnel.users).toEqual(await site.funnel({ ...week, events: steps }));
     for (const topic of ["totals", "active", "events"])
       expect((await ask(`${topic}&${WEEK}`)).error).toBeUndefined();
     expect(Buffer.compare(store.snapshot(), before)).toBe(0);
   });
 
-  test("compares totals with as many days before, if all of those were recorded", async () => {
-    const { current, before } = await ask(`totals&${WEEK}&event=purchase`);
-    const earlier = { from: "2026-03-09", to: "2026-03-15" };
-    for (const [totals, range] of [
-      [current, week],
-      [before, earlier],
-    ]) {
-      const [{ users, newUsers, events, sum }] = await site.series({
-        ...range,
-        event: "purchase",
-        by: "week",
-      });
-      expect(totals).toEqual({ ...range, users, newUsers, events, sum: expect.closeTo(sum) });
-    }
-    expect((await ask("totals&from=2026-01-15&to=2026-01-21")).before).toBeNull();
+  test("negates filters, takes lists, and applies them to who is online", async () => {
+    const query = `${WEEK}&not.where.country=US&not.where.country=DE&item=mug&item=kettle&not.event=cart`;
+    const selection = {
+      where: { country: { not: ["US", "DE"] } },
+      item: ["mug", "kettle"],
+      event: { not: "cart" },
+    };
+    expect((await ask(`totals&${query}`)).current.users).toBe(await site.uniques({ ...week, ...selection }));
+    const few = new Analytics({ now: () => NOW, values: true });
+    await few.trackAll([
+      { user: "ann", item: "a", time: NOW - 300_000 },
+      { user: "bo", item: "a", time: NOW - 300_001 },
+      { user: "cy", item: "b" },
+    ]);
+    expect(await ask("online&item=a", few)).toEqual({ users: 1, minutes: 5 });
+    expect(await ask("online&event=view", await shopSite({}, 40))).toMatchObject({ isUnfiltered: true });
   });
 
-  test("counts active users over 1, 7 and 30 days, at no more than 45 dates", async () => {
+  test("filters a funnel's steps, or its users where the steps name the filter's field", async () => {
+    const FUNNEL = `funnel&${WEEK}&step=view&step=cart&ordered=true`;
+    const asked = { ...week, events: ["view", "cart"] };
+    const [{ users, medianTime }] = await site.conversion({ ...asked, item: "kettle" });
+    const split = await site.conversion({ ...asked, item: "kettle", by: "channel" });
+    expect(await ask(`${FUNNEL}&item=kettle&dimension=channel`)).toEqual({ users, medianTime, split });
+    const buyers = await site.uniques({ ...week, event: "purchase" });
+    expect(buyers).toBeGreaterThan(0);
+    expect((await ask(`${FUNNEL}&event=purchase`)).users).toEqual([buyers, buyers]);
+    expect((await ask(`funnel&${WEEK}&step=item:mug`)).users).toEqual([
+      await site.uniques({ ...week, item: "mug" }),
+    ]);
+  });
+
+  test.each([
+    ["top", "users", (row) => row.users],
+    ["top", "sum", (row) => row.sum],
+    ["events", "users", (row) => row.users],
+    ["events", "sum", (row) => row.sum],
+    ["breakdown&dimension=country", "sum", (row) => row.sum],
+    ["entries", "users", (row) => row.users],
+    ["entries", "bounceRate", (row) => row.bounces / row.visits],
+    ["exits", "meanDuration", (row) => row.duration / row.visits],
+  ])("sorts all of %s by %s, either way", async (topic, sort, scoreOf) => {
+    const scores = async (more) => (await ask(`${topic}&${WEEK}&sort=${sort}&${more}`)).map(scoreOf);
+    const all = (await scores("limit=1000")).sort((a, b) => b - a);
+    expect(all[0]).toBeGreaterThan(all.at(-1));
+    expect(await scores("limit=2")).toEqual(all.slice(0, 2));
+    expect(await scores("limit=2&reverse=true")).toEqual(all.reverse().slice(0, 2));
+  });
+
+  test("sorts by name, and by events where the site lacks the figure", async () => {
+    const names = (await site.top({ ...week, limit: 100 })).map(({ item }) => item).sort();
+    expect((await ask(`top&${WEEK}&sort=name&reverse=true&limit=1`))[0].item).toBe(names.at(-1));
+    const plain = await shopSite({}, 40);
+    expect(await ask(`top&${WEEK}&sort=users`, plain)).toEqual(await plain.top(week));
+  });
+
+  test("names a zone as it is named today, and tells whether a collector writes", async () => {
+    const own = new Tally();
+    const indian = new Analytics({ store: own, namespace: "a:b", timeZone: "Asia/Kolkata" });
+    expect(await ask("outline", indian)).toMatchObject({ timeZone: "Asia/Kolkata", hasDailyVisitors: false });
+    own.set(namespaceKey("a:b", "collector"), "1");
+    expect(await ask("outline", indian)).toMatchObject({ hasDailyVisitors: true, hasPages: true });
+  });
+
+  test("counts active users over 1, 7 and 30 days, at no more than 16 dates", async () => {
     const to = "2026-03-22";
     const [daily, weekly, monthly] = await Promise.all(
       [to, "2026-03-16", "2026-02-21"].map((from) => site.uniques({ from, to })),
     );
     for (const from of [to, "2026-02-05", "1950-01-01"]) {
       const rows = await ask(`active&from=${from}&to=${to}`);
-      expect(rows.length).toBeLessThanOrEqual(45);
-      expect(rows.at(-1)).toEqual({ day: to, daily, weekly, monthly });
+      expect(rows.length).toBeLessThanOrEqual(16);
+      expect(rows.at(-1)).toMatchObject({ period: to, daily, weekly, monthly });
     }
   });
 
   test("gives what it can of a dimension that was turned on later", async () => {
     const options = { store: new Tally(), now: () => NOW };
     const visit = (day) => ({ user: day, time: `2026-03-${day}`, props: { country: "FR" } });
-    await new Analytics(options).trackAll(["01", "15"].map(visit));
+    await new Analytics(options).trackAll(["01", "14", "15"].map(visit));
     const later = new Analytics({ ...options, dimensions: ["country"] });
     await later.trackAll(["16", "22"].map(visit));
     const rows = await ask(`active&${WEEK}&where.country=FR`, later);
@@ -139,7 +193,7 @@ describe("the JSON", () => {
       { daily: 0, weekly: null, monthly: null },
       { daily: 1, weekly: 2, monthly: null },
     ]);
-    expect(await ask(`totals&${WEEK}&where.country=FR`, later)).toEqual({
+    expect(await ask(`totals&${WEEK}&where.country=FR`, later)).toMatchObject({
       current: { ...week, users: 2, newUsers: null, events: 2 },
       before: null,
     });
@@ -181,26 +235,67 @@ describe("the JSON", () => {
     ["series&from=2026-01-01&to=2026-03-01&by=hour", "more than 1000 hours"],
     [`series&${WEEK}&by=minute`, "by must be one of"],
     ["cohorts&from=2025-01-01&to=2026-01-01&by=day", "more than 120 days"],
-    [`top&${WEEK}&limit=101`, "from 1 to 100"],
+    [`top&${WEEK}&limit=100001`, "from 1 to 100000"],
     [`top&${WEEK}&limit=1e1`, "from 1 to 100"],
-    [`top&${WEEK}&event=a&event=b`, "given twice"],
+    [`top&${WEEK}&limit=1&limit=2`, "given twice"],
+    [`top&${WEEK}&sort=visits`, "sort must be one of"],
+    [`visits&${WEEK}&by=hour`, "by must be one of"],
+    [`breakdown&${WEEK}`, "needs a dimension"],
+    [`funnel&${WEEK}&step=item:`, "must have a name"],
+    [`funnel&${WEEK}&step=view&within=5`, "need ordered=true"],
     [`funnel&${WEEK}${"&step=view".repeat(9)}`, "from 1 to 8"],
     [`funnel&${WEEK}&step=view&ordered=yes`, "true, false"],
-    ["online&event=view", 'no parameter "event"'],
+    ["outline&event=view", 'no parameter "event"'],
     [`totals&${WEEK}&event=${"x".repeat(9000)}`, "at most 8192 characters"],
   ])("refuses bad question %#", async (query, message) => {
     expect(await ask(query)).toEqual({ status: 400, error: expect.stringContaining(message) });
   });
 
-  test("passes on why the site cannot answer", async () => {
-    expect(await ask(`totals&${WEEK}&where.__proto__=x`)).toMatchObject({ status: 422 });
-    expect(await ask(`values&${WEEK}`, new Analytics())).toEqual({
-      status: 422,
-      error: expect.stringMatching(/values/),
-    });
-    const closed = new Tally();
-    const orphan = new Analytics({ store: closed });
-    closed.close();
-    expect(await ask("outline", orphan)).toMatchObject({ status: 503 });
+  test.each([
+    [{}, `totals&${WEEK}&where.__proto__=x`],
+    [{}, `values&${WEEK}`],
+    [{}, `series&${WEEK}&by=hour`],
+    [{}, "minutes"],
+    [{}, `entries&${WEEK}`],
+    [{}, `funnel&${WEEK}&step=view&ordered=true`],
+    [{ counting: "hll" }, `funnel&${WEEK}&step=view`],
+    [{ counting: "hll" }, `cohorts&${WEEK}`],
+    [{ counting: "hll" }, `visits&${WEEK}`],
+    [
+      { dimensions: ["country", "channel"], keepEvents: false },
+      `top&${WEEK}&where.country=US&where.channel=a`,
+    ],
+    [{ keepHours: 2, keepEvents: false }, `series&${WEEK}&by=hour`],
+  ])("with %j, refuses %s in a reader's words", async (options, query) => {
+    const lacking = new Analytics({ now: () => NOW, ...options });
+    await lacking.track({ user: "ann", event: "view", time: "2026-03-17" });
+    const { status, error } = await ask(query, lacking);
+    expect(status).toBe(422);
+    expect(error).toMatch(/^This /);
+    expect(error).not.toMatch(/keep[A-Z]|option|dimensions|sequences|hll|bitmap/);
   });
+
+  test.each(["outline", "online", `totals&${WEEK}`, `top&${WEEK}&sort=users`, `funnel&${WEEK}&step=a`])(
+    "answers %s with 503 if the store fails, at whatever point",
+    async (query) => {
+      const failing = new Analytics({ now: () => NOW, values: true });
+      await failing.track({ user: "ann", event: "a", item: "a" });
+      const { port } = spaceOf(failing);
+      const run = port.run.bind(port);
+      const spy = vi.spyOn(port, "run");
+      await ask(query, failing);
+      for (let good = spy.mock.calls.length - 1; good >= 0; good--) {
+        let calls = 0;
+        spy.mockImplementation((...args) =>
+          calls++ < good ? run(...args) : Promise.reject(new Error("gone")),
+        );
+        expect(await ask(query, failing)).toEqual({
+          status: 503,
+          error: "The store does not answer.",
+          detail: "gone",
+        });
+      }
+      expect(spy).toHaveBeenCalled();
+    },
+  );
 });

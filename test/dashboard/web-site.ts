@@ -5,8 +5,19 @@ import { Tally } from "../../src/index.js";
 const [MINUTE, DAY] = [60_000, 86_400_000];
 export const WEB_NOW = Date.parse("2026-03-19T14:20:30Z");
 
-const PAGES = "/ /pricing /docs /blog/counting-with-bitmaps /docs/install /about /docs/api /changelog /blog /jobs".split(" ");
-const SOURCES = [null, "google.com", "news.example", "github.com", "newsletter", "duckduckgo.com", "forum.example"];
+const PAGES =
+  "/ /pricing /docs /blog/counting-with-bitmaps /docs/install /about /docs/api /changelog /blog /jobs".split(
+    " ",
+  );
+const SOURCES = [
+  null,
+  "google.com",
+  "news.example",
+  "github.com",
+  "newsletter",
+  "duckduckgo.com",
+  "forum.example",
+];
 const DEVICES = [
   ["Chrome", "Windows", "desktop"],
   ["Safari", "iOS", "mobile"],
@@ -25,10 +36,14 @@ function* webEvents(days, visitsADay) {
   const pick = (choices) => choices[Math.floor(random() ** 2 * choices.length)];
   for (let back = days; back >= 0; back--) {
     const midnight = (Math.floor(WEB_NOW / DAY) - back) * DAY;
-    const traffic = (new Date(midnight).getUTCDay() % 6 === 0 ? 0.7 : 1) * (1 - back / 200) * (0.9 + random() / 5);
+    const traffic =
+      (new Date(midnight).getUTCDay() % 6 === 0 ? 0.7 : 1) * (1 - back / 200) * (0.9 + random() / 5);
     for (let visit = 0; visit < visitsADay * traffic; visit++) {
       // One visit in four is by someone who is signed in, and so keeps an id from day to day.
-      const user = random() < 0.25 ? `member ${Math.floor((days - back + 30 * random() ** 3) * visitsADay / 30)}` : `${back} ${visit}`;
+      const user =
+        random() < 0.25
+          ? `member ${Math.floor(((days - back + 30 * random() ** 3) * visitsADay) / 30)}`
+          : `${back} ${visit}`;
       const [source, [browser, os, device]] = [pick(SOURCES), pick(DEVICES)];
       const tags = source === "newsletter" ? { medium: "email", campaign: pick(["spring", "launch"]) } : {};
       const props = { source, browser, os, device, ...tags };
@@ -37,7 +52,7 @@ function* webEvents(days, visitsADay) {
         time += Math.ceil(random() * 3 * MINUTE);
         return { user, time, event, item, value, props };
       };
-      let item;
+      let item: string;
       do {
         item = pick(PAGES);
         yield next("pageview", item);

@@ -143,10 +143,21 @@ test("is live on Redis, says when that is down, and comes back", async () => {
   expect((await json(TOTALS)).current.users).toBe(2);
   expect((await redis.keys("*")).sort()).toEqual(keys);
   await server.stop();
-  expect(await statusOf(`${url}/?ask=outline`, {})).toBe(503);
+  expect([await statusOf(`${url}/?ask=outline`, {}), await statusOf(url + TOTALS, {})]).toEqual([503, 503]);
   expect(refusal("--redis", address).stderr).toContain("cannot connect to Redis");
   onTestFinished((await startServer({ port: server.port })).stop);
   await vi.waitFor(() => json("/?ask=outline"), 20_000);
+});
+
+test("waits on an empty Redis for the first event, and takes its writer's settings", async () => {
+  const { server, redis } = await startRedis();
+  const { json, printed } = await start("--redis", `redis://127.0.0.1:${server.port}`);
+  await printed(/Waiting for the first event/);
+  expect(await json("/?ask=outline")).toMatchObject({ firstDay: null, isLive: true });
+  expect(await redis.keys("*")).toEqual([]);
+  await new Analytics({ store: redis, ...UNUSUAL }).track(visit("ann"));
+  expect(await json("/?ask=outline")).toMatchObject({ firstDay: "2026-01-02", timeZone: "Asia/Tokyo" });
+  expect((await json(TOTALS)).current.users).toBe(1);
 });
 
 test("reads a cluster", async () => {
@@ -158,7 +169,9 @@ test("reads a cluster", async () => {
   await new Analytics({ store, ...UNUSUAL, shards: 8 }).trackAll(events);
   const { json } = await start("--redis", `redis://127.0.0.1:${cluster.ports[1]}`);
   expect((await json(TOTALS)).current.users).toBe(8);
-  expect(await json(TOTALS.replace("totals", "events"))).toEqual([{ name: "view", events: 8, users: 8 }]);
+  expect(await json(TOTALS.replace("totals", "events"))).toEqual([
+    { name: "view", events: 8, users: 8, sum: 0 },
+  ]);
   expect(await json(TOTALS.replace("totals", "active"))).toMatchObject([{ daily: 8, monthly: 8 }]);
 });
 

@@ -42,7 +42,7 @@ test("the example shop counts its visitors across a crash, and shows them", asyn
     `${url}/dashboard?step=view&step=buy`,
     (await printed(/ is (\S+), with any name/))[1],
   );
-  expect(await tilesOf(page)).toEqual(["2", "2", "4", "32.50"]);
+  expect(await tilesOf(page)).toMatchObject({ Users: "2", Events: "4", "Sum of values": "32.50" });
   expect((await rowsOf(page, "by-language")).map(([name]) => name)).toEqual(["en", "fr"]);
   expect((await rowsOf(page, "funnel")).map(([, users]) => users)).toEqual(["2", "1"]);
   await page.goto(url);
@@ -56,8 +56,8 @@ test("workerd serves the dashboard, with no Node in it", async () => {
   for (const user of ["ann", "bo", "ann"]) await json(`/tea?user=${user}`);
   const page = await newPage();
   await openDashboard(page, `${url}/stats/live`, "secret");
-  expect(await tilesOf(page)).toEqual(["2", "2", "3"]);
-  expect(await rowsOf(page, "top")).toEqual([["/tea", "3"]]);
+  expect(await tilesOf(page)).toMatchObject({ Users: "2", Events: "3" });
+  expect((await rowsOf(page, "top")).map((row) => [row[0], row.at(-1)])).toEqual([["/tea", "3"]]);
 });
 
 test("CommonJS gets the handler too", () => {

@@ -45,10 +45,8 @@ export class Card {
     const turn = ++this.#turn;
     const { id, panels } = this.group;
     const chosen = panels.find((panel) => panel.id === context.view.get(`tab.${id}`));
-    if (!this.#drawn.startsWith(context.view.stamp)) {
-      this.element.setAttribute("aria-busy", "true");
-      this.#frame(chosen ?? panels.find((panel) => panel.id === this.exported?.[0]) ?? panels[0], context);
-    }
+    if (!this.#drawn.startsWith(context.view.stamp)) this.element.setAttribute("aria-busy", "true");
+    this.#frame(chosen ?? panels.find((panel) => panel.id === this.exported?.[0]) ?? panels[0], context);
     // Until the reader picks a tab, the card shows the first that has something to say.
     let [panel, outcome]: [Panel, Outcome] = [panels[0], undefined];
     for (panel of chosen ? [chosen] : panels) {
@@ -89,7 +87,7 @@ export class Card {
 
   #show({ id }: Panel, outcome: Outcome, context: Context): void {
     const figures = outcome instanceof Refusal ? undefined : outcome;
-    const reason = outcome instanceof Refusal ? outcome.message : "Nothing matches.";
+    const reason = outcome instanceof Refusal ? outcome.message : "There is nothing to show for this view.";
     this.exported = this.element.hidden
       ? undefined
       : [id, figures ? figures.answer : { unavailable: reason }];

@@ -116,6 +116,7 @@ export class Dashboard {
       outline,
       ask: (topic, more) => asker.ask(topic, view, more),
       go: (changes, isAmendment) => this.#go(changes, outline, isAmendment),
+      toggle: (field, value) => this.#go(new View(location.search, outline).toggled(field, value), outline),
     };
     const isEmpty = outline.firstDay === null;
     this.root.classList.remove("blank");

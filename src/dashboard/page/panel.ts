@@ -10,6 +10,8 @@ export interface Context {
   ask<T extends Topic>(topic: T, more?: Changes): Promise<Answers[T]>;
   /** Moves to a changed view. It is a new entry of the history, unless it only amends the last change. */
   go(changes: Changes, isAmendment?: boolean): void;
+  /** Filters by a row, or stops. It goes by the URL, which may be ahead of `view` if the reader is quick. */
+  toggle(field: string, value: string): void;
 }
 
 export interface Figures {

@@ -26,6 +26,12 @@ export function table(kind: string, heads: Head[], rows: HTMLElement[]): HTMLEle
 export const row = (name: Child, figures: string[]): HTMLElement =>
   h("tr", {}, h("th", { scope: "row" }, name), ...figures.map((text) => h("td", {}, text)));
 
+export type Fact = [value: string, words: string];
+
+/** A few large figures in a row, each with the words that follow it. */
+export const facts = (all: Fact[]): HTMLElement =>
+  h("p", { class: "facts" }, ...all.map(([value, words]) => h("span", {}, h("b", {}, value), ` ${words}`)));
+
 export interface Bar {
   name: string;
   /** What the bar's length shows. */

@@ -7,7 +7,7 @@ export const textsIn = (page, selector) =>
   page.$$eval(selector, (found) => found.map((each) => each.textContent));
 
 /** Waits until every panel has its answer. */
-export const settled = (page) => page.waitForSelector(".dashboard:not([aria-busy], .blank, [inert]) .card");
+export const settled = (page) => page.waitForSelector(".dashboard:not([aria-busy], .blank, [inert])");
 
 export const untilText = (page, selector, text) =>
   page.waitForFunction(
@@ -22,7 +22,11 @@ export const rowsOf = (page, id) =>
     rows.map((row) => [...row.cells].map((cell) => cell.textContent)),
   );
 
-export const tilesOf = (page, id = "totals") => textsIn(page, `${panel(id)} .tile b`);
+/** The headline figures, by their labels. */
+export const tilesOf = (page) =>
+  page.$$eval(".tile", (tiles) =>
+    Object.fromEntries(tiles.map(({ children }) => [children[0].textContent, children[1].textContent])),
+  );
 
 /** A control or a row, by its label. */
 export const control = (label) => `[data-key="${label}"]`;

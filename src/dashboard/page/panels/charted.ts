@@ -26,7 +26,7 @@ export function charted(answer: unknown, given: Chart, outline: Outline, note?: 
   const notes = remarks(
     note,
     gapNote(chart, outline),
-    hasParts && `A dashed line leads to part of ${by === "hour" ? "an" : "a"} ${by}.`,
+    hasParts && `Dashes mark ${by === "hour" ? "an" : "a"} ${by} that is not whole.`,
   );
   return {
     answer,

@@ -15,7 +15,7 @@ const fits = (view: View, by: Period): boolean => periodsIn(view.range, by) <= M
 function grainOf(view: View): Period {
   const { firstDay, today } = view.outline;
   const days = lengthOf(overlapOf(view.range, { from: firstDay ?? today, to: view.range.to }));
-  const usual = PERIODS.slice(days <= 21 ? 0 : days <= 182 ? 1 : 2);
+  const usual = PERIODS.slice(days <= 14 ? 0 : days <= 182 ? 1 : 2);
   return (
     [...PERIODS.filter((by) => by === view.get("cohorts")), ...usual].find((by) => fits(view, by)) ?? "month"
   );
@@ -33,7 +33,11 @@ function heatRows(cohorts: Answers["cohorts"], by: Period): HTMLElement[] {
         title: `${figure(users)} of ${figure(size)}`,
       };
       line.append(
-        h("td", { class: at >= unfinished ? "heat unfinished" : "heat", ...heat }, percent(users, size, 0)),
+        h(
+          "td",
+          { class: at >= unfinished ? "heat unfinished" : "heat", ...heat },
+          percent(users, size, highest < 0.1 ? 1 : 0),
+        ),
       );
     }
     return line;

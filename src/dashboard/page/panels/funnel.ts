@@ -5,10 +5,10 @@ import { WHERE } from "../../filters.js";
 import { type Answers, MAX_STEPS } from "../../protocol.js";
 import { lengthOf } from "../../ranges.js";
 import { parseStep, type Step, spellStep } from "../../steps.js";
-import { type Child, type Choice, h, picker, remarks } from "../dom.js";
+import { type Child, type Choice, picker, remarks } from "../dom.js";
 import { duration, figure, percent } from "../format.js";
 import { type Context, type Figures, type Panel, unlessRefused } from "../panel.js";
-import { barTable } from "../tables.js";
+import { barTable, type Fact, facts } from "../tables.js";
 import { dailyVisitors, itemWord, noneLabel, titleOf } from "../words.js";
 
 const ITEMS_OFFERED = 50;
@@ -69,16 +69,9 @@ function controls(context: Context, items: string[]): Child[] {
 }
 
 function summary({ users, medianTime }: Answers["funnel"]): Child {
-  const fact = (value: string, words: string): HTMLElement => h("span", {}, h("b", {}, value), ` ${words}`);
-  return (
-    users.length > 1 &&
-    h(
-      "p",
-      { class: "facts" },
-      fact(percent(users[users.length - 1], users[0]), "convert"),
-      medianTime !== null && fact(duration(medianTime), "median time to convert"),
-    )
-  );
+  if (users.length < 2) return false;
+  const rate: Fact = [percent(users[users.length - 1], users[0]), "convert"];
+  return facts(medianTime === null ? [rate] : [rate, [duration(medianTime), "median time to convert"]]);
 }
 
 function splitTable(
@@ -86,7 +79,7 @@ function splitTable(
   dimension: string,
   rows: NonNullable<Answers["funnel"]["split"]>,
 ): Child {
-  const { view, outline, go } = context;
+  const { view, outline, toggle } = context;
   const field = WHERE + dimension;
   const bars = rows.map(({ name, users, medianTime }) => {
     const [value, last] = [name ?? "", users[users.length - 1]];
@@ -95,7 +88,7 @@ function splitTable(
       isSpecial: name === null,
       weight: users[0],
       figures: [figure(users[0]), figure(last), percent(last, users[0]), duration(medianTime)],
-      choice: { isChosen: view.isFilteredBy(field, value), toggle: () => go(view.toggled(field, value)) },
+      choice: { isChosen: view.isFilteredBy(field, value), toggle: () => toggle(field, value) },
     };
   });
   return bars.length > 0 && barTable([titleOf(dimension), "Started", "Finished", "Rate", "Time"], bars);

@@ -51,7 +51,7 @@ export function groupsFor(outline: Outline): Record<"headline" | "rankings" | "w
     ]),
     wide: filled([
       group("Funnel", canFollow && hasSteps && funnel()),
-      group("Retention", canFollow && cohorts, hasUsers && activeUsers),
+      canFollow ? group("Retention", cohorts, activeUsers) : group("Activity", hasUsers && activeUsers),
     ]),
   };
 }

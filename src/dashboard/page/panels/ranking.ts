@@ -100,14 +100,14 @@ function headOf({ id }: Ranking, { go }: Context, order: Order, sort: Sort, text
 
 function barOf(
   { field }: Ranking,
-  { view, outline, go }: Context,
+  { view, outline, toggle }: Context,
   row: Ranked,
 ): Omit<Bar, "weight" | "figures"> {
   const value = row.name ?? "";
   const name = row.name ?? noneLabel(field ?? "", outline);
   const isSpecial = row.other || row.name === null;
   if (field === undefined || row.other) return { name, isSpecial };
-  const choice = { isChosen: view.isFilteredBy(field, value), toggle: () => go(view.toggled(field, value)) };
+  const choice = { isChosen: view.isFilteredBy(field, value), toggle: () => toggle(field, value) };
   return { name, isSpecial, choice };
 }
 

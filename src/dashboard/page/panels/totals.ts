@@ -1,7 +1,6 @@
 // The headline figures, each beside its change since the period before. A click on one charts it.
 
 import type { Answers, Totals } from "../../protocol.js";
-import { lengthOf } from "../../ranges.js";
 import { type Child, h, remarks } from "../dom.js";
 import { percent, rangeLabel } from "../format.js";
 import { chartedIn, type Measure, measuresFor } from "../measures.js";
@@ -25,14 +24,16 @@ function change(
 }
 
 function comparisonNote({ before, finished }: Answers["totals"]): string {
-  if (!before) return "There is no like period before this one to compare with.";
+  if (!before) return "There is no earlier period that this one can fairly be compared with.";
   if (finished) return `Changes leave out the unfinished day, and are against ${rangeLabel(before)}.`;
-  return `Changes are against ${rangeLabel(before)}${before.until ? `, up to ${before.until} as well` : ""}.`;
+  return `Changes are against ${rangeLabel(before)}${before.until ? ` at ${before.until}` : ""}.`;
 }
 
 function tile({ view, outline, go }: Context, measure: Measure, answer: Answers["totals"]): HTMLElement {
   const { current, before, finished = current } = answer;
   const isCharted = view.get("figure") !== "online" && chartedIn(outline, view.get("figure")) === measure;
+  // Over several days, retention leaves the unfinished one out. For that day alone, it cannot.
+  const isSoFar = measure.id === "retention" && outline.isLive && view.range.from === outline.today;
   return h(
     "button",
     {
@@ -44,7 +45,7 @@ function tile({ view, outline, go }: Context, measure: Measure, answer: Answers[
     },
     h("span", {}, measure.label),
     h("b", {}, measure.format(measure.of(current))),
-    before !== null && change(measure, finished, before),
+    isSoFar ? h("span", { class: "change" }, "so far") : before !== null && change(measure, finished, before),
   );
 }
 
@@ -59,11 +60,10 @@ export const totals: Panel = {
     const measures = measuresFor(outline).filter(({ id, of }) =>
       id === "sum" ? current.sum || before?.sum : typeof of(current) === "number",
     );
-    const counted = lengthOf(view.range) > 1 ? "they count as a new user on each day, and " : "they ";
     const notes = remarks(
       comparisonNote(answer),
       outline.counting === "hll" && "Counts of users are estimates.",
-      dailyVisitors(outline, `${counted}never count as coming back`),
+      dailyVisitors(outline, "they count anew each day and never as coming back"),
     );
     const periods = [current, finished, before].filter((period) => period !== undefined && period !== null);
     return {
