@@ -93,16 +93,8 @@ async function findSite(
   for (const namespace of namespaces) {
     const settings = await store.get(namespaceKey(namespace, "settings"));
     if (!settings?.startsWith('{"version":')) continue;
-    const { counting, timeZone, shards, keepDays } = JSON.parse(settings.split("\n")[0]);
-    const site = new Analytics({
-      store,
-      namespace,
-      now,
-      counting,
-      timeZone,
-      shards,
-      keepDays: keepDays ?? undefined,
-    });
+    const { counting, timeZone, shards } = JSON.parse(settings.split("\n")[0]);
+    const site = new Analytics({ store, namespace, now, counting, timeZone, shards });
     return { site, title: `${namespace} in ${place}` };
   }
   return undefined;

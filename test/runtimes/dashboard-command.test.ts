@@ -155,8 +155,14 @@ test("waits on an empty Redis for the first event, and takes its writer's settin
   await printed(/Waiting for the first event/);
   expect(await json("/?ask=outline")).toMatchObject({ firstDay: null, isLive: true });
   expect(await redis.keys("*")).toEqual([]);
-  await new Analytics({ store: redis, ...UNUSUAL }).track(visit("ann"));
-  expect(await json("/?ask=outline")).toMatchObject({ firstDay: "2026-01-02", timeZone: "Asia/Tokyo" });
+  const site = new Analytics({ store: redis, ...UNUSUAL, keepDays: 36_000 });
+  await site.track(visit("ann"));
+  await site.configure({ keepDays: 30_000 });
+  expect(await json("/?ask=outline")).toMatchObject({
+    firstDay: "2026-01-02",
+    timeZone: "Asia/Tokyo",
+    keptFrom: expect.any(String),
+  });
   expect((await json(TOTALS)).current.users).toBe(1);
 });
 
