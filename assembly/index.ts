@@ -68,8 +68,10 @@ export {
 export { hasPendingFrees, pendingObjects, reclaim } from "./keyspace/lazy-free";
 export { bitsetCombine, bitsetInvert } from "./structures/bitset/combine";
 export * from "./structures/browse";
+export { digestCompress } from "./structures/centroids";
 export { sketchEstimate, unionEstimate } from "./structures/hll/estimate";
 export { union, unionAdd, unionAddFour, unionClear, unionStore } from "./structures/hll/sketch";
+export { layersAdd } from "./structures/layers";
 export { joinAsciiNames, tableFindRun } from "./structures/runs";
 export {
   bitsetAddAll,
@@ -89,6 +91,9 @@ export {
   bitsetRecount,
   bitsetScan,
 } from "./types/bitset";
+export * from "./types/bloom";
+export * from "./types/count-min";
+export * from "./types/cuckoo";
 export {
   fieldIncrement,
   hashDeadlines,
@@ -125,10 +130,5 @@ export {
 } from "./types/sorted-set";
 export * from "./types/stream";
 export * from "./types/string";
-export { digestCompress } from "./structures/centroids";
-export { layersAdd } from "./structures/layers";
-export * from "./types/bloom";
-export * from "./types/count-min";
-export * from "./types/cuckoo";
 export * from "./types/t-digest";
 export * from "./types/top-k";

@@ -2,16 +2,14 @@
 
 import {
   BLOOM,
-  COUNT_MIN,
-  CUCKOO,
-  T_DIGEST,
-  TOP_K,
   CELL_DEADLINE_SLOT,
   CELL_ENCODING,
   CELL_FREQUENCY,
   CELL_NAME,
   CELL_TOUCHED_AT,
   CHUNKED_STRING,
+  COUNT_MIN,
+  CUCKOO,
   DATABASE_COUNT,
   HASH,
   INTEGER_SET,
@@ -23,7 +21,9 @@ import {
   SKETCH_STRING,
   SORTED_SET,
   STREAM,
+  T_DIGEST,
   TABLE_SET,
+  TOP_K,
   TREAP_NODE_LINK,
   TREAP_NODE_NAME,
   TREAP_NODE_SECTION,
@@ -37,8 +37,8 @@ import { reclaim } from "./keyspace/lazy-free";
 import { Bitset, NOT_FOUND } from "./structures/bitset/bitset";
 import { LONGEST_ARRAY } from "./structures/bitset/chunk";
 import { tableCount } from "./structures/browse";
-import { LONGEST_SPARSE, Sketch } from "./structures/hll/sketch";
 import { Digest } from "./structures/centroids";
+import { LONGEST_SPARSE, Sketch } from "./structures/hll/sketch";
 import { Layer } from "./structures/layers";
 import { isPack, MOST_RECORDS, Pack, packOf } from "./structures/pack";
 import { Node, WIDEST_NODE } from "./structures/skiplist/node";
@@ -190,10 +190,11 @@ function checkTreap(node: usize, low: usize, high: usize, highestPriority: u32):
 }
 
 function checkLayers(root: Layer): void {
+  assert(root.length, "a value has no layer");
   let count: u32 = 0;
-  for (let layer: Layer | null = root.older; layer; layer = layer.older, count++)
+  for (let layer: Layer | null = root.newest; layer; layer = layer.older, count++)
     assert(footprint(changetype<usize>(layer)) > u64(layer.length), "a layer overflows its block");
-  assert(count && count === root.length, "a count of layers is wrong");
+  assert(count === root.length, "a count of layers is wrong");
 }
 
 function checkDigest(digest: Digest): void {

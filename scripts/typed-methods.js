@@ -100,6 +100,10 @@ export function readFamilies() {
     const source = readFileSync(new URL(`../${path}`, import.meta.url), "utf8");
     const prefix = PREFIXES[family];
     const overloads = methodsIn(source).map((method) => overloadOf(method, source, path));
-    return { title, prefix, overloads: overloads.map((each) => (prefix ? { ...each, name: `${prefix}.${each.name}` } : each)) };
+    return {
+      title,
+      prefix,
+      overloads: overloads.map((each) => (prefix ? { ...each, name: `${prefix}.${each.name}` } : each)),
+    };
   });
 }

@@ -140,7 +140,8 @@ const BYTES_CHANGED = defineStep(restoreBytes, settleNothing);
 /** Journals `count` fields at `address`, of eight bytes or of one. Call it before changing any of them in place. */
 export function saveForUndo(address: usize, count: u32, width: u32 = 8): void {
   reserveEntries(count);
-  for (; count; count--, address += width) recordDetail(BYTES_CHANGED, address, load<u64>(address), false, width);
+  for (; count; count--, address += width)
+    recordDetail(BYTES_CHANGED, address, load<u64>(address), false, width);
 }
 
 /** Call this with each change to `owner` that the journal cannot undo. It does nothing in the released build. */

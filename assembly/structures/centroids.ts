@@ -47,7 +47,8 @@ function siftDown(digest: Digest, place: u32, count: u32, moving: v128): void {
 
 /** A heapsort, which needs no memory, and which no order of values can make slow. */
 function sort(digest: Digest, count: u32): void {
-  for (let place = count >> 1; place--; ) siftDown(digest, place, count, v128.load(changetype<usize>(digest.at(place))));
+  for (let place = count >> 1; place--; )
+    siftDown(digest, place, count, v128.load(changetype<usize>(digest.at(place))));
   for (let last = count - 1; last; last--) {
     const moving = v128.load(changetype<usize>(digest.at(last)));
     v128.store(changetype<usize>(digest.at(last)), v128.load(changetype<usize>(digest.at(0))));
@@ -73,7 +74,9 @@ export function digestCompress(digest: Digest): void {
     if (weight * scale <= from * (1 - from) && weight * scale <= to * (1 - to)) {
       const mean = own.mean + ((next.mean - own.mean) * next.weight) / weight;
       // The difference of two huge values may overflow.
-      own.mean = isFinite(mean) ? mean : own.mean * (own.weight / weight) + next.mean * (next.weight / weight);
+      own.mean = isFinite(mean)
+        ? mean
+        : own.mean * (own.weight / weight) + next.mean * (next.weight / weight);
       own.weight = weight;
     } else {
       weightBefore += own.weight;

@@ -18,7 +18,14 @@ import {
 import { passPointOfNoReturn, saveForUndo } from "../base/journal";
 import { defineEncoding } from "../keyspace/encodings";
 import { itemAt } from "../structures/items";
-import { createLayers, Layer, layersAdd, rebaseLayers, releaseLayers, sizeOfLayers } from "../structures/layers";
+import {
+  createLayers,
+  Layer,
+  layersAdd,
+  rebaseLayers,
+  releaseLayers,
+  sizeOfLayers,
+} from "../structures/layers";
 import { MULTIPLIER_64, murmur64 } from "../structures/murmur";
 
 defineEncoding(BLOOM, createLayers, releaseLayers, sizeOfLayers, rebaseLayers);
@@ -80,7 +87,8 @@ function add(root: Layer, first: u64, step: u64, action: i32): i32 {
   if (isInAny(isFull ? layer : layer.older, first, step)) return 0;
   if (isFull) {
     if (u32(root.get(BLOOM_OPTIONS)) & NON_SCALING) return FILTER_FULL;
-    if (!bloomGrow(root, layer.get(BLOOM_CAPACITY) * root.get(BLOOM_EXPANSION), layer.get(BLOOM_ERROR) / 2)) return CANNOT_GROW;
+    if (!bloomGrow(root, layer.get(BLOOM_CAPACITY) * root.get(BLOOM_EXPANSION), layer.get(BLOOM_ERROR) / 2))
+      return CANNOT_GROW;
     layer = root.newest;
   }
   if (probe(layer, first, step, action)) return 0;

@@ -34,7 +34,9 @@ export function countMinAdd(root: Layer, bytes: usize, items: usize, count: u32)
 function weightedSum(sources: usize, count: u32, offset: u32): f64 {
   let sum: f64 = 0;
   for (let source = sources; source < sources + (count << 4); source += 16)
-    sum += f64(load<u32>(changetype<Layer>(usize(load<f64>(source))).newest.bytes + offset)) * load<f64>(source, 8);
+    sum +=
+      f64(load<u32>(changetype<Layer>(usize(load<f64>(source))).newest.bytes + offset)) *
+      load<f64>(source, 8);
   return sum;
 }
 
@@ -46,7 +48,8 @@ export function countMinMerge(root: Layer, sources: usize, count: u32, total: f6
     if (sum < 0 || sum > f64(u32.MAX_VALUE)) return false;
   }
   passPointOfNoReturn(changetype<usize>(root));
-  for (let offset: u32 = 0; offset < layer.length; offset += 4) store<u32>(layer.bytes + offset, u32(weightedSum(sources, count, offset)));
+  for (let offset: u32 = 0; offset < layer.length; offset += 4)
+    store<u32>(layer.bytes + offset, u32(weightedSum(sources, count, offset)));
   root.set(FILTER_ITEMS, total);
   return true;
 }

@@ -18,7 +18,15 @@ import {
 import { journalLength, passPointOfNoReturn, rollBackTo, saveForUndo } from "../base/journal";
 import { defineEncoding } from "../keyspace/encodings";
 import { itemAt } from "../structures/items";
-import { createLayers, dropNewest, Layer, layersAdd, rebaseLayers, releaseLayers, sizeOfLayers } from "../structures/layers";
+import {
+  createLayers,
+  dropNewest,
+  Layer,
+  layersAdd,
+  rebaseLayers,
+  releaseLayers,
+  sizeOfLayers,
+} from "../structures/layers";
 import { MULTIPLIER_32, murmur64 } from "../structures/murmur";
 
 defineEncoding(CUCKOO, createLayers, releaseLayers, sizeOfLayers, rebaseLayers);
@@ -43,7 +51,8 @@ function slotsOf(layer: Layer, bucket: u32): usize {
 
 /** Returns the bucket's first slot that holds a byte, or 0. */
 function findInBucket(layer: Layer, bucket: u32, wanted: u32): usize {
-  for (let slot = slotsOf(layer, bucket), end = slot + bucketSize; slot < end; slot++) if (load<u8>(slot) === wanted) return slot;
+  for (let slot = slotsOf(layer, bucket), end = slot + bucketSize; slot < end; slot++)
+    if (load<u8>(slot) === wanted) return slot;
   return 0;
 }
 
@@ -115,7 +124,8 @@ export function cuckooAdd(root: Layer, bytes: usize, items: usize, count: u32, o
 
 function countInBucket(layer: Layer, bucket: u32, fingerprint: u32): u32 {
   let count: u32 = 0;
-  for (let slot = slotsOf(layer, bucket), end = slot + bucketSize; slot < end; slot++) count += u32(load<u8>(slot) === fingerprint);
+  for (let slot = slotsOf(layer, bucket), end = slot + bucketSize; slot < end; slot++)
+    count += u32(load<u8>(slot) === fingerprint);
   return count;
 }
 
@@ -127,7 +137,9 @@ export function cuckooCount(root: Layer, bytes: usize, items: usize, count: u32)
     const fingerprint = fingerprintOf(hash);
     let found: u32 = 0;
     for (let layer: Layer | null = root.newest; layer; layer = layer.older)
-      found += countInBucket(layer, u32(hash), fingerprint) + countInBucket(layer, otherBucket(u32(hash), fingerprint), fingerprint);
+      found +=
+        countInBucket(layer, u32(hash), fingerprint) +
+        countInBucket(layer, otherBucket(u32(hash), fingerprint), fingerprint);
     itemAt(items, index).number = found;
   }
 }

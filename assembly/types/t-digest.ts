@@ -45,7 +45,8 @@ export function digestAdd(cell: Cell, values: usize, count: u32): void {
 /** Adds another digest's centroids to a draft. Requires: that one has been compressed. */
 export function digestAbsorb(draft: Cell, source: Digest): void {
   const digest = digestReserve(draft, source.merged);
-  for (let index: u32 = 0; index < u32(source.merged); index++) addCentroid(digest, source.at(index).mean, source.at(index).weight);
+  for (let index: u32 = 0; index < u32(source.merged); index++)
+    addCentroid(digest, source.at(index).mean, source.at(index).weight);
   digest.least = min(digest.least, source.least);
   digest.greatest = max(digest.greatest, source.greatest);
 }

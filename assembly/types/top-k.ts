@@ -6,7 +6,14 @@
 // An item that meets another's bucket wears its count down, with a chance that falls as the count rises. So frequent items
 // keep their buckets. The chances come from a counter that is saved with the value, so a copy makes the same choices.
 
-import { LEADER_BYTES, TOP_K, TOP_K_CHANCES, TOP_K_DECAY, TOP_K_DEPTH, TOP_K_WIDTH } from "../../src/wasm/layout";
+import {
+  LEADER_BYTES,
+  TOP_K,
+  TOP_K_CHANCES,
+  TOP_K_DECAY,
+  TOP_K_DEPTH,
+  TOP_K_WIDTH,
+} from "../../src/wasm/layout";
 import { defineStep, JournalEntry, record, reserveEntries, saveForUndo } from "../base/journal";
 import { footprint, free } from "../base/memory";
 import { nameEquals, newName } from "../base/name";
@@ -50,7 +57,8 @@ function size(address: usize): u64 {
 
 function rebase(address: usize): void {
   const root = changetype<Layer>(address);
-  for (let index: u32 = 0; index < leaderCount(root); index++) leaderAt(root, index).name = forward(leaderAt(root, index).name);
+  for (let index: u32 = 0; index < leaderCount(root); index++)
+    leaderAt(root, index).name = forward(leaderAt(root, index).name);
   rebaseLayers(address);
 }
 
@@ -92,7 +100,9 @@ function power(base: f64, exponent: u32): f64 {
 
 function bucketAt(root: Layer, row: u32, bytes: usize, length: u32): Leader {
   const width = u32(root.get(TOP_K_WIDTH));
-  return changetype<Leader>(root.newest.newest.bytes + ((row * width + (murmur32(bytes, length, row) % width)) << 3));
+  return changetype<Leader>(
+    root.newest.newest.bytes + ((row * width + (murmur32(bytes, length, row) % width)) << 3),
+  );
 }
 
 /** Returns the item's count in the bucket afterwards. */
@@ -119,7 +129,8 @@ function countIn(root: Layer, bucket: Leader, fingerprint: u32, amount: u32): u3
 function placeOf(root: Layer, fingerprint: u32, bytes: usize, length: u32): i32 {
   for (let index = i32(leaderCount(root)) - 1; index >= 0; index--) {
     const leader = leaderAt(root, index);
-    if (leader.fingerprint === fingerprint && leader.name && nameEquals(leader.name, bytes, length)) return index;
+    if (leader.fingerprint === fingerprint && leader.name && nameEquals(leader.name, bytes, length))
+      return index;
   }
   return -1;
 }

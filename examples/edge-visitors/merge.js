@@ -4,13 +4,15 @@ import { Tally } from "tallykv";
 import { Analytics } from "tallykv/analytics";
 
 const [redisUrl, ...workerUrls] = process.argv.slice(2);
-if (workerUrls.length === 0) {
-  console.error("Usage: node merge.js <Redis URL> <worker URL>...");
+if (workerUrls.length === 0 || !process.env.PASSWORD) {
+  console.error("Usage: PASSWORD=... node merge.js <Redis URL> <worker URL>...");
   process.exit(2);
 }
 
+const headers = { authorization: `Basic ${btoa(`merge:${process.env.PASSWORD}`)}` };
+
 async function download(url) {
-  const response = await fetch(new URL("/snapshot", url));
+  const response = await fetch(new URL("/snapshot", url), { headers });
   if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
   return new Analytics({ store: Tally.fromSnapshot(new Uint8Array(await response.arrayBuffer())) });
 }

@@ -12,6 +12,7 @@ const page = (title, body) => `<!doctype html>
 <meta name="color-scheme" content="light dark">
 <title>${title}</title>
 <link rel="icon" href="data:,">
+<script src="/collect"></script>
 <body style="font: 16px/1.5 system-ui; max-width: 32em; margin: 2em auto; padding: 0 1em">
 <h1>${title}</h1>
 ${body}
@@ -19,7 +20,11 @@ ${body}
 
 export function homePage(online, bestSellers) {
   const products = [...PRICES.keys()].map((name) => `<li><a href="/${name}">${name}</a></li>`);
-  const ranking = bestSellers.map(({ item, count }) => `${item} (${count})`).join(", ") || "none yet";
+  const ranking =
+    bestSellers
+      .filter(({ item }) => PRICES.has(item.slice(1)))
+      .map(({ item, count }) => `${item.slice(1)} (${count})`)
+      .join(", ") || "none yet";
   return page(
     "The tea shop",
     `<ul>${products.join("")}</ul><p>Online now: ${online}. Best sellers: ${ranking}.</p>`,
@@ -29,4 +34,8 @@ export function homePage(online, bestSellers) {
 export const productPage = (name) =>
   page(`A ${name}`, `<form method="post"><button>Buy for ${PRICES.get(name).toFixed(2)}</button></form>`);
 
-export const thanksPage = (name) => page("Thank you", `<p>Your ${name} is on its way.</p>`);
+export const thanksPage = (name) =>
+  page(
+    "Thank you",
+    `<p>Your ${name} is on its way.</p><script>tallykv("buy", { value: ${PRICES.get(name)} })</script>`,
+  );

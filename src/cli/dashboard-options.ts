@@ -1,9 +1,9 @@
 import { parseArgs } from "node:util";
 import type { LoadOptions } from "../report/load.js";
+import { NETWORK_FLAGS, NETWORK_USAGE, type Network, networkIn, portIn, secretIn } from "./network.js";
+import { redisUrl } from "./redis.js";
 import { parseReportRequest, FLAGS as REPORT_FLAGS } from "./report-options.js";
 import { UsageError } from "./usage-error.js";
-
-const DEFAULT_PORT = 8379;
 
 export const dashboardUsage = `Usage: tallykv dashboard FILE... [OPTIONS]
        tallykv dashboard --sample | --dir DIR | --redis URL | --replicaof HOST PORT [OPTIONS]
@@ -22,11 +22,7 @@ With a store:
   --masterauth PASSWORD  the primary's password, or set TALLYKV_MASTERAUTH
   --masteruser NAME      the ACL user on the primary
 
-Network:
-  --port N               0 picks a free one (default ${DEFAULT_PORT})
-  --bind ADDRESS         any but loopback needs a password (default 127.0.0.1)
-  --password PASSWORD    or set TALLYKV_DASHBOARD_PASSWORD, which stays out of the process list
-  --allow-host NAME      a name that readers may use besides localhost and addresses (repeatable)
+${NETWORK_USAGE}
 `;
 
 const TEXT = { type: "string" } as const;
@@ -38,10 +34,7 @@ const OWN_FLAGS = {
   namespace: TEXT,
   masterauth: TEXT,
   masteruser: TEXT,
-  port: TEXT,
-  bind: TEXT,
-  password: TEXT,
-  "allow-host": { type: "string", multiple: true },
+  ...NETWORK_FLAGS,
 } as const;
 const { top, cohorts, json, html, csv, ...INPUT_FLAGS } = REPORT_FLAGS;
 
@@ -49,13 +42,6 @@ export type Store =
   | { kind: "dir"; dir: string }
   | { kind: "redis"; url: URL }
   | { kind: "replica"; host: string; port: number; username?: string; password?: string };
-
-export interface Network {
-  port: number;
-  bind: string;
-  password: string | undefined;
-  allowedHosts: string[];
-}
 
 export interface Files {
   kind: "files";
@@ -68,17 +54,6 @@ export interface Files {
 export interface DashboardRequest {
   origin: Files | (Store & { namespace?: string });
   network: Network;
-}
-
-function portIn(text: string | undefined, flag: string): number {
-  if (/^\d+$/.test(text ?? "") && Number(text) <= 65535) return Number(text);
-  throw new UsageError(`${flag} takes a port from 0 to 65535`);
-}
-
-/** An empty one is most often a secret that failed to load. */
-function secretIn(variable: string): string | undefined {
-  if (process.env[variable] === "") throw new UsageError(`${variable} is empty`);
-  return process.env[variable];
 }
 
 function parseWords(argv: string[]) {
@@ -97,10 +72,7 @@ function storeIn({
   masterauth,
 }: ReturnType<typeof parseWords>["values"]): Store {
   if (dir) return { kind: "dir", dir };
-  if (redis) {
-    if (/^rediss?:\/\/./.test(redis) && URL.canParse(redis)) return { kind: "redis", url: new URL(redis) };
-    throw new UsageError("--redis takes a URL such as redis://127.0.0.1:6379");
-  }
+  if (redis) return { kind: "redis", url: redisUrl(redis) };
   const [, host, port] = /^\[?(.+?)\]?[ :](\d+)$/.exec(replicaof) ?? [];
   if (!host) throw new UsageError("--replicaof takes a host and a port");
   const password = masterauth ?? secretIn("TALLYKV_MASTERAUTH");
@@ -125,12 +97,7 @@ export function parseDashboardRequest(argv: string[]): DashboardRequest {
     throw new UsageError("--masterauth and --masteruser need --replicaof");
   }
 
-  const network = {
-    port: portIn(values.port ?? String(DEFAULT_PORT), "--port"),
-    bind: values.bind ?? "127.0.0.1",
-    password: values.password ?? secretIn("TALLYKV_DASHBOARD_PASSWORD"),
-    allowedHosts: values["allow-host"] ?? [],
-  };
+  const network = networkIn(values);
   if (isStore) return { origin: { ...storeIn(values), namespace }, network };
   const words = input.map(({ name, value }) => (value === undefined ? `--${name}` : `--${name}=${value}`));
   const { options, encoding } = parseReportRequest(sample ? ["--sample"] : [...words, "--", ...files]);

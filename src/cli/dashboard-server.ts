@@ -1,11 +1,10 @@
-// Puts a handler on a port, for the readers who may reach it.
+// Who may reach a dashboard that the command line serves.
 
 import { lookup } from "node:dns/promises";
-import type { RequestListener, Server } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { checkExposure } from "../node/server/access.js";
-import type { Network } from "./dashboard-options.js";
-import { type Handler, listenForHttp } from "./http-server.js";
+import type { Network } from "./network.js";
 
 /** Gives the address to listen on. It comes before the load, which may be long. */
 export async function checkedAddress({ bind, password }: Network): Promise<string> {
@@ -22,14 +21,7 @@ function isOurs(host: string, { bind, allowedHosts }: Network): boolean {
   return isIP(name) !== 0 || names.includes(name.toLowerCase());
 }
 
-export function listenForReaders(handle: Handler, address: string, network: Network): Promise<Server> {
-  const guard =
-    (next: RequestListener): RequestListener =>
-    (incoming, outgoing) => {
-      if (isOurs(incoming.headersDistinct.host?.join() ?? "", network)) return next(incoming, outgoing);
-      outgoing
-        .writeHead(403, { "content-type": "text/plain;charset=UTF-8" })
-        .end("The dashboard does not answer to this name. See --allow-host.\n");
-    };
-  return listenForHttp(handle, address, network.port, "--port", guard);
-}
+export const refusalOfHost = ({ headersDistinct }: IncomingMessage, network: Network): string | undefined =>
+  isOurs(headersDistinct.host?.join() ?? "", network)
+    ? undefined
+    : "The dashboard does not answer to this name. See --allow-host.";

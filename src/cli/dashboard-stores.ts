@@ -5,7 +5,6 @@ import { basename, join, resolve } from "node:path";
 import type { Cluster, Redis } from "ioredis";
 import { Analytics } from "../analytics/analytics.js";
 import { shown } from "../analytics/checks.js";
-import { namespaceKey } from "../analytics/schema/keys.js";
 import { engineOf } from "../client/internals.js";
 import type { Subject } from "../dashboard/subject.js";
 import { Tally } from "../index.js";
@@ -15,9 +14,10 @@ import { follow } from "../node/server/follow.js";
 import { hubOf } from "../node/server/node-hub.js";
 import { DEFAULT_NAMESPACE } from "../report/load.js";
 import type { Store } from "./dashboard-options.js";
+import { connectToRedis } from "./redis.js";
+import { storedSettings } from "./stored-settings.js";
 
 const USUAL_NAMESPACES = ["analytics", DEFAULT_NAMESPACE];
-const COMMAND_TIMEOUT_MS = 60_000;
 
 interface Opened {
   store: Tally | Redis | Cluster;
@@ -60,28 +60,8 @@ async function replicate({ host, port, username, password }: Store & { kind: "re
   };
 }
 
-/** Only the first connection must succeed. Later ones are tried for ever, and questions fail meanwhile. */
-async function connected<Client extends Redis | Cluster>(client: Client, url: URL): Promise<Client> {
-  const failure = new Promise<Error>((fail) => client.on("error", fail));
-  const fault = await Promise.race([failure, client.connect().catch((error: Error) => error)]);
-  if (!fault) return client;
-  client.disconnect();
-  const reason = fault.message || (fault as NodeJS.ErrnoException).code;
-  throw new Error(`cannot connect to Redis at ${url.host}: ${reason}`, { cause: fault });
-}
-
 async function connect(url: URL): Promise<Opened> {
-  const { default: ioredis } = await import("ioredis").catch((cause) => {
-    throw new Error("--redis needs the ioredis package: npm install ioredis", { cause });
-  });
-  const patience = { lazyConnect: true, maxRetriesPerRequest: 1, commandTimeout: COMMAND_TIMEOUT_MS };
-  let store: Redis | Cluster = await connected(new ioredis.default(url.href, patience), url);
-  if ((await store.info("cluster").catch(() => "")).includes("cluster_enabled:1")) {
-    const { host, port, username, password, tls } = store.options;
-    store.disconnect();
-    const redisOptions = { ...patience, username, password, tls };
-    store = await connected(new ioredis.Cluster([{ host, port }], { lazyConnect: true, redisOptions }), url);
-  }
+  const store = await connectToRedis(url);
   return { store, place: url.host, close: () => store.disconnect() };
 }
 
@@ -91,10 +71,9 @@ async function findSite(
   namespaces: string[],
 ): Promise<Pick<Subject, "site" | "title"> | undefined> {
   for (const namespace of namespaces) {
-    const settings = await store.get(namespaceKey(namespace, "settings"));
-    if (!settings?.startsWith('{"version":')) continue;
-    const { counting, timeZone, shards } = JSON.parse(settings.split("\n")[0]);
-    const site = new Analytics({ store, namespace, now, counting, timeZone, shards });
+    const settings = await storedSettings(store, namespace);
+    if (!settings) continue;
+    const site = new Analytics({ store, namespace, now, ...settings });
     return { site, title: `${namespace} in ${place}` };
   }
   return undefined;

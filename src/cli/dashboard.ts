@@ -9,8 +9,9 @@ import { describeSkips, describeStrays } from "../report/render/figures.js";
 import { notesOn } from "../report/render/notes.js";
 import { printable } from "../report/render/printable.js";
 import { type Files, parseDashboardRequest } from "./dashboard-options.js";
-import { checkedAddress, listenForReaders } from "./dashboard-server.js";
+import { checkedAddress, refusalOfHost } from "./dashboard-server.js";
 import { openStore } from "./dashboard-stores.js";
+import { listenForHttp } from "./http-server.js";
 import { sourcesAt } from "./report-files.js";
 import { withThreads } from "./report-thread.js";
 
@@ -37,7 +38,13 @@ export async function dashboardCommand(argv: string[]): Promise<void> {
   const address = await checkedAddress(network);
   const { subject, close } = await (origin.kind === "files" ? openFiles(origin) : openStore(origin));
   try {
-    const server = await listenForReaders(handlerFor(subject, network.password ?? null), address, network);
+    const server = await listenForHttp(
+      handlerFor(subject, network.password ?? null),
+      address,
+      network.port,
+      "--port",
+      (incoming) => refusalOfHost(incoming, network),
+    );
     for (const signal of ["SIGINT", "SIGTERM"])
       process.once(signal, () => server.close().closeAllConnections());
     process.stdout.write(

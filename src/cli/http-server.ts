@@ -1,11 +1,12 @@
 // Puts a function from a `Request` to a `Response` on a port.
 
 import { once } from "node:events";
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type IncomingMessage, type Server } from "node:http";
 import { getRequestListener, RequestError } from "@hono/node-server";
 import { connections } from "../http/password.js";
 
-export type Handler = (request: Request) => Promise<Response>;
+/** `target` is the path and query as they were sent. */
+export type Handler = (request: Request, target: string) => Promise<Response>;
 
 const failure = (status: number, error: string): Response => Response.json({ error }, { status });
 
@@ -15,13 +16,13 @@ function responseTo(thrown: unknown): Response {
   return failure(500, "The server failed to answer");
 }
 
-/** `flag` is the one that chooses the port. `guard` sees each request first, and may answer it in place of `handle`. */
+/** `flag` is the one that chooses the port. `refusalOf` sees each request first, and may say why it is forbidden. */
 export async function listenForHttp(
   handle: Handler,
   address: string,
   port: number,
   flag: string,
-  guard: (next: RequestListener) => RequestListener = (next) => next,
+  refusalOf?: (incoming: IncomingMessage) => string | undefined,
 ): Promise<Server> {
   const listener = getRequestListener(
     (request, { incoming }) => {
@@ -30,7 +31,7 @@ export async function listenForHttp(
         throw new RequestError("not for this server");
       // A connection that has signed in need not queue behind wrong guesses.
       connections.set(request, incoming.socket);
-      return handle(request);
+      return handle(request, incoming.url);
     },
     {
       errorHandler: responseTo,
@@ -42,12 +43,12 @@ export async function listenForHttp(
       autoCleanupIncoming: false,
     },
   );
-  const server = createServer(
-    guard(async (incoming, outgoing) => {
-      await listener(incoming, outgoing);
-      incoming.removeAllListeners("data").resume();
-    }),
-  );
+  const server = createServer(async (incoming, outgoing) => {
+    const refusal = refusalOf?.(incoming);
+    if (refusal) outgoing.writeHead(403, { "content-type": "text/plain;charset=UTF-8" }).end(`${refusal}\n`);
+    else await listener(incoming, outgoing);
+    incoming.removeAllListeners("data").resume();
+  });
   await once(server.listen(port, address), "listening").catch((cause: NodeJS.ErrnoException) => {
     if (cause.code !== "EADDRINUSE") throw cause;
     throw new Error(`port ${port} on ${address} is already in use: choose another with ${flag}`, { cause });

@@ -1,9 +1,9 @@
 // The store that `import` and `collect` record in: a durable directory or a server, and a namespace there.
 
-import { namespaceKey } from "../analytics/schema/keys.js";
 import type { AnalyticsOptions } from "../analytics/types.js";
 import { open } from "../node/durable/open.js";
 import { CLUSTER_SHARDS, connectToRedis, redisUrl } from "./redis.js";
+import { storedSettings } from "./stored-settings.js";
 import { UsageError } from "./usage-error.js";
 
 const TEXT = { type: "string" } as const;
@@ -30,10 +30,9 @@ export async function openWritableStore(
   const store = dir ? await open(dir) : await connectToRedis(redisUrl(String(redis)));
   const close = (): void => ("disconnect" in store ? store.disconnect() : store.close());
   try {
-    const settings = await store.get(namespaceKey(namespace, "settings"));
-    const made = settings?.startsWith('{"version":') ? JSON.parse(settings.split("\n")[0]) : undefined;
-    const { counting, timeZone, shards = "nodes" in store ? CLUSTER_SHARDS : 1 } = made ?? {};
-    return { options: { store, namespace, counting, timeZone, shards }, isNew: !made, close };
+    const made = await storedSettings(store, namespace);
+    const shards = "nodes" in store ? CLUSTER_SHARDS : 1;
+    return { options: { store, namespace, shards, ...made }, isNew: !made, close };
   } catch (error) {
     close();
     throw error;

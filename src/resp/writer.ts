@@ -1,7 +1,7 @@
 import { writeAscii } from "../ascii.js";
 import { type Bulk, encoder, toBytes } from "../bytes.js";
 import { formatDouble } from "../numbers/double.js";
-import { valuesOf, arrayOf, bulk, integer, type Result, type Shape, Shaped } from "../shape.js";
+import { arrayOf, bulk, integer, type Result, type Shape, Shaped, valuesOf } from "../shape.js";
 
 export type Protocol = 2 | 3;
 

@@ -52,6 +52,7 @@ export interface CoreExports {
   reclaim(): Flag;
   bitsetCombine(into: Address, operator: number, list: Address, count: number, enough: number): number;
   bitsetInvert(into: Address, source: Address): void;
+  digestCompress(digest: Address): void;
   sketchEstimate(sketch: Address): number;
   unionEstimate(): number;
   readonly union: { readonly value: Address };
@@ -59,6 +60,7 @@ export interface CoreExports {
   unionAddFour(a: Address, b: Address, c: Address, d: Address): void;
   unionClear(): void;
   unionStore(sketch: Address): void;
+  layersAdd(root: Address, length: number): Address;
   joinAsciiNames(count: number): number;
   tableFindRun(root: Address, count: number): void;
   bitsetAddAll(bitset: Address, values: Address, count: number): number;
@@ -117,6 +119,14 @@ export interface CoreExports {
   tableScan(root: Address, from: number, wanted: number): number;
   tableRandom(root: Address): Address;
   tableSample(table: Address): Address;
+  bloomGrow(root: Address, capacity: number, error: number): Flag;
+  bloomAdd(root: Address, bytes: Address, items: Address, count: number): number;
+  bloomHas(root: Address, bytes: Address, items: Address, count: number): void;
+  countMinAdd(root: Address, bytes: Address, items: Address, count: number): void;
+  countMinMerge(root: Address, sources: Address, count: number, total: number): Flag;
+  cuckooAdd(root: Address, bytes: Address, items: Address, count: number, onlyNew: boolean): void;
+  cuckooCount(root: Address, bytes: Address, items: Address, count: number): void;
+  cuckooRemove(root: Address, bytes: Address, length: number): Flag;
   sketchReserve(sketch: Address, count: number): void;
   sketchAdd(sketch: Address, bytes: Address, length: number): Flag;
   sketchAddRun(sketch: Address, count: number): number;
@@ -133,6 +143,12 @@ export interface CoreExports {
   cellSetInteger(cell: Address, value: number): void;
   cellAppend(cell: Address, bytes: Address, length: number): void;
   cellSetBytes(cell: Address, bytes: Address, length: number, inPlace: number): void;
+  digestReserve(cell: Address, more: number): Address;
+  digestAdd(cell: Address, values: Address, count: number): void;
+  digestAbsorb(draft: Address, source: Address): void;
+  topKName(root: Address, index: number, bytes: Address, length: number): void;
+  topKAdd(root: Address, bytes: Address, items: Address, count: number): void;
+  topKLookUp(root: Address, bytes: Address, items: Address, count: number, asksIfLeader: boolean): void;
 }
 
 export interface AnalyticsExports {

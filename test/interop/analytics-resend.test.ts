@@ -32,7 +32,8 @@ async function startProxies(ports, cutsReplies) {
           if (client.writableEnded) return;
           // A command or a whole reply starts with "*"; the cuts fall before, within and after each.
           const text = data.toString("latin1");
-          const pieces = from === client || cutsReplies ? text.split(/(?<=^[*+][^\r]*\r\n)|(?=^\*)/m) : [text];
+          const pieces =
+            from === client || cutsReplies ? text.split(/(?<=^[*+][^\r]*\r\n)|(?=^\*)/m) : [text];
           const passed = pieces.slice(0, state.cutAfter);
           state.lines += passed.length;
           state.cutAfter -= passed.length;

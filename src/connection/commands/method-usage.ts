@@ -190,6 +190,60 @@ xreadgroup GROUP group consumer [COUNT count] [BLOCK ms] [CLAIM minIdle] [NOACK]
 xrevrange key end start [COUNT count]: XRANGE, newest first.
 xsetid key id [ENTRIESADDED count] [MAXDELETEDID id]: Sets a stream's last ID.
 xtrim key MAXLEN|MINID [sign] threshold [LIMIT count] [KEEPREF|DELREF|ACKED]: Deletes the oldest entries, and counts them.
+bf
+bf.reserve key errorRate capacity [EXPANSION n] [NONSCALING]: Makes an empty filter for so many items.
+bf.add key item: Adds an item, and tells whether it is new.
+bf.madd key items...: Adds items, and tells of each whether it is new; a full filter's error ends the list.
+bf.insert key [CAPACITY n] [ERROR rate] [EXPANSION n] [NOCREATE] [NONSCALING] ITEMS items...: Adds items, with the options for a filter that is missing.
+bf.exists key item: Tells whether an item may have been added.
+bf.mexists key items...: Tells of each item whether it may have been added.
+bf.card key: Gives how many items were taken as new.
+bf.info key [CAPACITY|SIZE|FILTERS|ITEMS|EXPANSION]: Describes a filter, or gives one of its figures.
+bf.scandump key cursor: Gives the next piece of a filter and its cursor, from 0 until that is 0 again.
+bf.loadchunk key cursor chunk: Loads a piece that SCANDUMP gave.
+cf
+cf.reserve key capacity [BUCKETSIZE n] [MAXITERATIONS n] [EXPANSION n]: Makes an empty filter with so many slots.
+cf.add key item: Adds an item, even if it is there.
+cf.addnx key item: Adds an item unless it seems to be there, and tells whether it did.
+cf.insert key [CAPACITY n] [NOCREATE] ITEMS items...: Adds items, and tells of each whether there was room.
+cf.insertnx key [CAPACITY n] [NOCREATE] ITEMS items...: Adds items, and gives 1 for each, or 0 if it seems to be there, or -1 if there was no room.
+cf.exists key item: Tells whether an item may be there.
+cf.mexists key items...: Tells of each item whether it may be there.
+cf.count key item: Gives how many times an item may be there.
+cf.del key item: Removes one copy of an item that was added, and tells whether there was one.
+cf.info key: Describes a filter.
+cf.scandump key cursor: Gives the next piece of a filter and its cursor, from 0 until that is 0 again.
+cf.loadchunk key cursor chunk: Loads a piece that SCANDUMP gave.
+cms
+cms.initbydim key width depth: Makes an empty sketch with so many counters in each of so many rows.
+cms.initbyprob key error probability: Makes an empty sketch whose estimates are too high by over ERROR of the total with at most this probability.
+cms.incrby key item increment...: Adds to items' counts, and gives their estimates, or an error for one that has overflowed.
+cms.query key items...: Estimates items' counts, never too low.
+cms.merge destination numkeys sources... [WEIGHTS weights...]: Makes a sketch the weighted sum of others of its size.
+cms.info key: Gives a sketch's width, depth and total count.
+topk
+topk.reserve key k [width depth decay]: Makes an empty list of the k most frequent items.
+topk.add key items...: Counts items, and gives for each the leader that it expelled, or nil.
+topk.incrby key item increment...: Counts items up to 100,000 times each, and gives what ADD does.
+topk.query key items...: Tells of each item whether it is a leader.
+topk.count key items...: Estimates items' counts, which may be too low.
+topk.list key: Gives the leaders, the most frequent first.
+topk.info key: Gives k, the width, the depth and the decay.
+tdigest
+tdigest.create key [COMPRESSION n]: Makes an empty digest, which is sharper and larger with more compression.
+tdigest.reset key: Empties a digest.
+tdigest.add key values...: Adds values.
+tdigest.merge destination numkeys sources... [COMPRESSION n] [OVERRIDE]: Merges digests into the destination.
+tdigest.min key: Gives the least value, or NaN if there is none.
+tdigest.max key: Gives the greatest value, or NaN if there is none.
+tdigest.quantile key quantiles...: Estimates the values that have these shares of all values below them.
+tdigest.cdf key values...: Estimates the share of all values that is below each of these.
+tdigest.rank key values...: Estimates how many values are below each of these; -1 is below the least, and -2 means that there are none.
+tdigest.revrank key values...: Estimates how many values are above each of these; -1 is above the greatest, and -2 means that there are none.
+tdigest.byrank key ranks...: Estimates the values at these ranks, from the least.
+tdigest.byrevrank key ranks...: Estimates the values at these ranks, from the greatest.
+tdigest.trimmed_mean key low high: Estimates the mean of the values between two quantiles.
+tdigest.info key: Describes a digest.
 generic
 copy source destination [DB index] [REPLACE]: Copies a key with its expiry, and gives 1 if it did.
 del keys...: Deletes keys, and gives how many existed.

@@ -10,7 +10,6 @@ import { formatDouble } from "../../numbers/double.js";
 import { ReplyError } from "../../reply-error.js";
 import {
   arrayOf,
-  valuesOf,
   bigNumber,
   boolean,
   bulk,
@@ -23,6 +22,7 @@ import {
   Shaped,
   setOf,
   status,
+  valuesOf,
 } from "../../shape.js";
 
 const MOST_DEPTH = 1000;

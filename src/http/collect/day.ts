@@ -75,7 +75,11 @@ export class CollectorDay {
   }
 
   async visitorFor(address: string, agent: string): Promise<string> {
-    const hash = await crypto.subtle.sign("HMAC", this.key, encoder.encode(JSON.stringify([address, agent])) as BufferSource);
+    const hash = await crypto.subtle.sign(
+      "HMAC",
+      this.key,
+      encoder.encode(JSON.stringify([address, agent])) as BufferSource,
+    );
     return btoa(String.fromCharCode(...new Uint8Array(hash, 0, VISITOR_BYTES)));
   }
 
