@@ -26,6 +26,7 @@ const SUITES = {
   pauses: [],
   eviction: [],
   accuracy: [],
+  sketches: [],
   persistence: [],
   edge: [],
   chromium: [],

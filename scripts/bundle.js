@@ -14,6 +14,7 @@ const compiled = (name) => resolve(`build/modules/${name}.js`);
  */
 const CHUNKS = {
   engine: ["client/lite-tally", "client/internals"],
+  resp: ["resp/writer", "resp/replies", "resp/request-parser", "resp/inline", "resp/protocol-error"],
   full: ["client/tally"],
   analytics: ["analytics/index"],
   connection: ["connection/hub"],

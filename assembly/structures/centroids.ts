@@ -7,6 +7,8 @@
 //
 // Invariants: weights are whole numbers from 1, and `merged + unmerged <= allocated <= room`.
 
+import { naturalLog } from "../base/logarithm";
+
 @unmanaged
 export class Centroid {
   mean: f64;
@@ -62,7 +64,7 @@ export function digestCompress(digest: Digest): void {
   const count = u32(digest.merged + digest.unmerged);
   const total = digest.mergedWeight + digest.unmergedWeight;
   sort(digest, count);
-  const scale = digest.compression / (2 * Math.PI * total * Math.log(total));
+  const scale = digest.compression / (2 * Math.PI * total * naturalLog(total));
   let last: u32 = 0;
   let weightBefore: f64 = 0;
   for (let index: u32 = 1; index < count; index++) {
@@ -74,9 +76,10 @@ export function digestCompress(digest: Digest): void {
     if (weight * scale <= from * (1 - from) && weight * scale <= to * (1 - to)) {
       const mean = own.mean + ((next.mean - own.mean) * next.weight) / weight;
       // The difference of two huge values may overflow.
-      own.mean = isFinite(mean)
-        ? mean
-        : own.mean * (own.weight / weight) + next.mean * (next.weight / weight);
+      own.mean =
+        abs(mean) <= f64.MAX_VALUE
+          ? mean
+          : own.mean * (own.weight / weight) + next.mean * (next.weight / weight);
       own.weight = weight;
     } else {
       weightBefore += own.weight;

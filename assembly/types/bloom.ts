@@ -16,6 +16,7 @@ import {
   NON_SCALING,
 } from "../../src/wasm/layout";
 import { passPointOfNoReturn, saveForUndo } from "../base/journal";
+import { naturalLog } from "../base/logarithm";
 import { defineEncoding } from "../keyspace/encodings";
 import { itemAt } from "../structures/items";
 import {
@@ -31,6 +32,7 @@ import { MULTIPLIER_64, murmur64 } from "../structures/murmur";
 defineEncoding(BLOOM, createLayers, releaseLayers, sizeOfLayers, rebaseLayers);
 
 // Redis has ln 2 and its square to fifteen digits, which decides some sizes.
+// biome-ignore lint/suspicious/noApproximativeNumericConstant: the digits that Redis lacks must be left out.
 const LN2: f64 = 0.693147180559945;
 const LN2_SQUARED: f64 = 0.480453013918201;
 
@@ -40,7 +42,8 @@ const SET_UNDOABLY = 2;
 
 /** Adds a layer, and returns whether it could: it must not be too large, nor its error too small for a double. */
 export function bloomGrow(root: Layer, capacity: f64, error: f64): bool {
-  const bitsAnEntry = -(Math.log(error) / LN2_SQUARED);
+  if (error === 0) return false;
+  const bitsAnEntry = -(naturalLog(error) / LN2_SQUARED);
   const length = 8 * max(1, ceil(floor(capacity * bitsAnEntry) / 64));
   if (!(length <= LARGEST_LAYER)) return false;
   const layer = layersAdd(root, u32(length));

@@ -6,7 +6,7 @@ import { passPointOfNoReturn } from "../base/journal";
 import { defineEncoding } from "../keyspace/encodings";
 import { itemAt } from "../structures/items";
 import { createLayers, Layer, rebaseLayers, releaseLayers, sizeOfLayers } from "../structures/layers";
-import { murmur32 } from "../structures/murmur";
+import { hashInRow } from "../structures/murmur";
 
 defineEncoding(COUNT_MIN, createLayers, releaseLayers, sizeOfLayers, rebaseLayers);
 
@@ -20,7 +20,7 @@ export function countMinAdd(root: Layer, bytes: usize, items: usize, count: u32)
     if (amount) passPointOfNoReturn(changetype<usize>(root));
     let least = u32.MAX_VALUE;
     for (let row: u32 = 0, counters = root.newest.bytes; row < depth; row++, counters += width << 2) {
-      const counter = counters + ((murmur32(bytes, item.length, row) % width) << 2);
+      const counter = counters + ((hashInRow(bytes, item.length, row) % width) << 2);
       const sum = load<u32>(counter) + amount;
       const stopped = sum < amount ? u32.MAX_VALUE : sum;
       store<u32>(counter, stopped);

@@ -21,7 +21,7 @@ import { forward } from "../base/sliding";
 import { defineEncoding } from "../keyspace/encodings";
 import { itemAt } from "../structures/items";
 import { createLayers, Layer, rebaseLayers, releaseLayers, sizeOfLayers } from "../structures/layers";
-import { murmur32 } from "../structures/murmur";
+import { hashInRow, murmur32 } from "../structures/murmur";
 
 const FINGERPRINT_SEED: u32 = 1919;
 
@@ -98,11 +98,8 @@ function power(base: f64, exponent: u32): f64 {
   return result;
 }
 
-function bucketAt(root: Layer, row: u32, bytes: usize, length: u32): Leader {
-  const width = u32(root.get(TOP_K_WIDTH));
-  return changetype<Leader>(
-    root.newest.newest.bytes + ((row * width + (murmur32(bytes, length, row) % width)) << 3),
-  );
+function bucketAt(buckets: usize, width: u32, row: u32, hash: u32): Leader {
+  return changetype<Leader>(buckets + ((row * width + (hash % width)) << 3));
 }
 
 /** Returns the item's count in the bucket afterwards. */
@@ -156,13 +153,24 @@ function sink(root: Layer, place: u32, fingerprint: u32, count: u32, name: usize
 
 /** Adds each item's number to it. It gives the item the name of the leader that it expelled, or 0, good until the commit. */
 export function topKAdd(root: Layer, bytes: usize, items: usize, count: u32): void {
+  const buckets = root.newest.newest.bytes;
+  const width = u32(root.get(TOP_K_WIDTH));
+  const depth = u32(root.get(TOP_K_DEPTH));
   saveForUndo(root.addressOf(TOP_K_CHANCES), 1);
   for (let index: u32 = 0; index < count; bytes += itemAt(items, index++).length) {
     const item = itemAt(items, index);
     const fingerprint = murmur32(bytes, item.length, FINGERPRINT_SEED);
     let most: u32 = 0;
-    for (let row: u32 = 0; row < u32(root.get(TOP_K_DEPTH)); row++)
-      most = max(most, countIn(root, bucketAt(root, row, bytes, item.length), fingerprint, item.number));
+    for (let row: u32 = 0; row < depth; row++)
+      most = max(
+        most,
+        countIn(
+          root,
+          bucketAt(buckets, width, row, hashInRow(bytes, item.length, row)),
+          fingerprint,
+          item.number,
+        ),
+      );
     item.number = 0;
     if (most === 0 || most < leaderAt(root, 0).count) continue;
     const place = placeOf(root, fingerprint, bytes, item.length);
@@ -182,12 +190,15 @@ export function topKAdd(root: Layer, bytes: usize, items: usize, count: u32): vo
 
 /** Gives each item its estimate, or with `asksIfLeader` whether it is in the heap. */
 export function topKLookUp(root: Layer, bytes: usize, items: usize, count: u32, asksIfLeader: bool): void {
+  const buckets = root.newest.newest.bytes;
+  const width = u32(root.get(TOP_K_WIDTH));
+  const depth = u32(root.get(TOP_K_DEPTH));
   for (let index: u32 = 0; index < count; bytes += itemAt(items, index++).length) {
     const item = itemAt(items, index);
     const fingerprint = murmur32(bytes, item.length, FINGERPRINT_SEED);
     item.number = asksIfLeader ? u32(placeOf(root, fingerprint, bytes, item.length) >= 0) : 0;
-    for (let row: u32 = 0; !asksIfLeader && row < u32(root.get(TOP_K_DEPTH)); row++) {
-      const bucket = bucketAt(root, row, bytes, item.length);
+    for (let row: u32 = 0; !asksIfLeader && row < depth; row++) {
+      const bucket = bucketAt(buckets, width, row, hashInRow(bytes, item.length, row));
       if (bucket.fingerprint === fingerprint) item.number = max(item.number, bucket.count);
     }
   }

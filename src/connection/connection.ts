@@ -5,7 +5,7 @@ import type { Frame } from "../kernel/frame.js";
 import { ReplySize } from "../kernel/reply-size.js";
 import { type Call, Session } from "../kernel/session.js";
 import { ReplyError } from "../reply-error.js";
-import { Frames } from "../resp/writer.js";
+import { Frames, writePush, writeReply } from "../resp/replies.js";
 import { bulk, type Result, status } from "../shape.js";
 import { Subscriptions } from "./channels.js";
 import { BEFORE_AUTH, DROPS_INTEREST, NOT_IN_MULTI, WHILE_SUBSCRIBED } from "./commands/define.js";
@@ -229,8 +229,8 @@ export class Connection extends Session implements Peer {
         this.closeForOutput();
         return;
       }
-      if (typeof message === "string") writer.reply(status, message);
-      else writer.push(message);
+      if (typeof message === "string") writeReply(writer, status, message);
+      else writePush(writer, message);
       this.hub.schedule(this.wire);
       this.hub.noteGrowth(writer.length - before);
       this.checkLimits();
@@ -401,6 +401,6 @@ export class Connection extends Session implements Peer {
       this.repliesToSkip--;
       if (!(result instanceof Frames)) return;
     }
-    this.wire.writer.reply(command?.reply ?? bulk, result);
+    writeReply(this.wire.writer, command?.reply ?? bulk, result);
   }
 }

@@ -1,6 +1,7 @@
 import type { Bulk } from "../bytes.js";
 import type { Database } from "../kernel/database.js";
 import { ProtocolError } from "../resp/protocol-error.js";
+import { writeError } from "../resp/replies.js";
 import { RequestParser } from "../resp/request-parser.js";
 import { RespWriter } from "../resp/writer.js";
 import type { Hub } from "./hub.js";
@@ -180,7 +181,7 @@ export class Wire {
 
   fail(thrown: unknown): void {
     if (thrown instanceof ProtocolError) {
-      this.writer.error(`ERR ${thrown.message}`);
+      writeError(this.writer, `ERR ${thrown.message}`);
       this.close();
     } else {
       // Half a reply may have been written, and a fault in one command must not end the host program.

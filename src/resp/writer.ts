@@ -1,7 +1,5 @@
 import { writeAscii } from "../ascii.js";
-import { type Bulk, encoder, toBytes } from "../bytes.js";
-import { formatDouble } from "../numbers/double.js";
-import { arrayOf, bulk, integer, type Result, type Shape, Shaped, valuesOf } from "../shape.js";
+import { type Bulk, encoder } from "../bytes.js";
 
 export type Protocol = 2 | 3;
 
@@ -9,19 +7,8 @@ const code = (character: string): number => character.charCodeAt(0);
 /** As a little-endian word. */
 const CRLF = code("\r") | (code("\n") << 8);
 const ZERO = code("0");
-const STATUS = code("+");
-const ERROR = code("-");
-const INTEGER = code(":");
-const DOUBLE = code(",");
-const BOOLEAN = code("#");
-const BIG_NUMBER = code("(");
-const NULL = code("_");
-const BULK = code("$");
-const VERBATIM = code("=");
-const ARRAY = code("*");
-const SET = code("~");
-const MAP = code("%");
-const PUSH = code(">");
+export const BULK = code("$");
+export const ARRAY = code("*");
 
 /** Up to this length, a loop over characters beats TextEncoder. */
 const SHORT_TEXT = 64;
@@ -33,16 +20,7 @@ const LARGEST_KEPT_BUFFER = 2 ** 20;
 const NO_BYTES = new Uint8Array(0);
 const NO_VIEW = new DataView(NO_BYTES.buffer);
 
-const oneLine = (text: string): string => text.replace(/[\r\n]/g, " ");
-
-/** A result that is RESP already: any number of frames, as SUBSCRIBE gives. */
-export class Frames extends Shaped {
-  constructor(readonly bytes: Uint8Array) {
-    super(bulk, bytes);
-  }
-}
-
-/** Thrown inside `replyWithin`, in place of growing the buffer past its limit. */
+/** Thrown inside `within`, in place of growing the buffer past its limit. */
 class Overflow {}
 
 /** Gathers replies or commands as RESP, until `take` hands them over in one piece. */
@@ -87,23 +65,13 @@ export class RespWriter {
     for (let index = 0; index < parts.length; index++) this.bulk(parts[index]);
   }
 
-  reply(shape: Shape, result: Result): void {
-    if (shape.kind === "bulk" && typeof result === "string") this.text(result);
-    else if (typeof result !== "object" || ArrayBuffer.isView(result)) this.scalar(shape, result);
-    else if (result === null) this.nil(shape);
-    else if (Array.isArray(result)) this.aggregate(shape, result);
-    else if (result instanceof Frames) this.raw(result.bytes);
-    else if (result instanceof Shaped) this.reply(result.shape, result.value);
-    else this.error(result.message);
-  }
-
-  /** Writes a reply if it has at most `room` bytes, and returns whether it did. No memory is taken for the excess. */
-  replyWithin(room: number, shape: Shape, result: Result): boolean {
+  /** Keeps what `write` writes if it has at most `room` bytes, and returns whether it did. No memory is taken for the excess. */
+  within(room: number, write: () => void): boolean {
     const before = this.length;
     // Space is reserved for the longest header, which may be more than is then written.
     this.mostBytes = before + room + HEADER_BYTES;
     try {
-      this.reply(shape, result);
+      write();
       if (this.length <= before + room) return true;
     } catch (thrown) {
       if (!(thrown instanceof Overflow)) throw thrown;
@@ -114,16 +82,6 @@ export class RespWriter {
     return false;
   }
 
-  error(message: string): void {
-    this.line(ERROR, oneLine(message));
-  }
-
-  /** A message that answers no command. Its items are bulk strings unless they are Shaped. */
-  push(items: readonly Result[]): void {
-    this.header(this.protocol === 3 ? PUSH : ARRAY, items.length);
-    for (const item of items) this.reply(bulk, item);
-  }
-
   /** Bytes, or the UTF-8 of text, with no framing. */
   raw(value: string | Uint8Array): void {
     const bytes = typeof value === "string" ? encoder.encode(value) : value;
@@ -132,67 +90,12 @@ export class RespWriter {
     this.at += bytes.length;
   }
 
-  private scalar(shape: Shape, value: Bulk | bigint): void {
-    const { kind } = shape;
-    if (kind === "integer" || kind === "counter") {
-      if (typeof value === "number" && value >>> 0 === value) this.header(INTEGER, value);
-      else this.line(INTEGER, String(typeof value === "number" ? BigInt(value) : value));
-    } else if (kind === "status" && typeof value === "string") {
-      this.line(STATUS, value === "OK" ? value : oneLine(value));
-    } else if (kind === "double" && typeof value !== "object") {
-      const text = typeof value === "number" ? formatDouble(value) : String(value);
-      if (this.protocol === 3) this.line(DOUBLE, text);
-      else this.bulk(text);
-    } else if (kind === "verbatim" && this.protocol === 3 && typeof value !== "bigint") {
-      const text = toBytes(value);
-      this.header(VERBATIM, `${shape.format}:`.length + text.length);
-      this.raw(`${shape.format}:`);
-      this.raw(text);
-      this.asciiLine("");
-    } else if (kind === "boolean") {
-      if (this.protocol === 3) this.line(BOOLEAN, value === 1 ? "t" : "f");
-      else this.scalar(integer, value);
-    } else if (kind === "bigNumber" && this.protocol === 3) {
-      this.line(BIG_NUMBER, String(value));
-    } else {
-      this.bulk(typeof value === "bigint" ? String(value) : value);
-    }
-  }
-
-  private nil(shape: Shape): void {
-    if (this.protocol === 3) this.line(NULL, "");
-    else this.line("of" in shape || "first" in shape || "items" in shape ? ARRAY : BULK, "-1");
-  }
-
-  private aggregate(shape: Shape, items: readonly Result[]): void {
-    const isResp3 = this.protocol === 3;
-    const { length } = items;
-    if (shape.kind === "map" && shape.dropsNames && !isResp3) {
-      this.aggregate(arrayOf(shape.second), valuesOf(items));
-    } else if (shape.kind === "map" || shape.kind === "pairs") {
-      const nests = isResp3 ? shape.kind === "pairs" : shape.nests;
-      this.header(isResp3 && shape.kind === "map" ? MAP : ARRAY, isResp3 || nests ? length / 2 : length);
-      for (let index = 0; index < length; index += 2) {
-        if (nests) this.header(ARRAY, 2);
-        this.reply(shape.first, items[index]);
-        this.reply(shape.second, items[index + 1]);
-      }
-    } else if (shape.kind === "tuple") {
-      this.header(ARRAY, length);
-      for (let index = 0; index < length; index++) this.reply(shape.items[index], items[index]);
-    } else {
-      this.header(isResp3 && shape.kind === "set" ? SET : ARRAY, length);
-      const each = "of" in shape ? shape.of : shape;
-      for (let index = 0; index < length; index++) this.reply(each, items[index]);
-    }
-  }
-
-  private bulk(value: Bulk): void {
+  bulk(value: Bulk): void {
     if (typeof value === "object") this.blob(BULK, value);
     else this.text(typeof value === "number" ? String(value) : value);
   }
 
-  private text(text: string): void {
+  text(text: string): void {
     if (text.length <= SHORT_TEXT) {
       const before = this.length;
       this.header(BULK, text.length);
@@ -209,14 +112,14 @@ export class RespWriter {
     this.asciiLine("");
   }
 
-  private line(marker: number, text: string): void {
+  line(marker: number, text: string): void {
     this.reserve(1);
     this.bytes[this.at++] = marker;
     if (!this.asciiLine(text)) this.raw(`${text}\r\n`);
   }
 
   /** Writes the text and CRLF, or nothing if the text is not ASCII. */
-  private asciiLine(text: string): boolean {
+  asciiLine(text: string): boolean {
     const { length } = text;
     this.reserve(length + 2);
     const { view, at } = this;
@@ -226,7 +129,7 @@ export class RespWriter {
     return true;
   }
 
-  private header(marker: number, count: number): void {
+  header(marker: number, count: number): void {
     this.reserve(HEADER_BYTES);
     const { bytes, view, at } = this;
     if (count < 10) {

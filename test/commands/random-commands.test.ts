@@ -19,6 +19,9 @@ const NOT_DRAWN = new Set([
   ..."eval eval_ro evalsha evalsha_ro script fcall fcall_ro function".split(" "),
 ]);
 
+/** The real servers here lack these, so test/sketches has models of them. */
+const isFromModule = (name) => name.includes(".");
+
 function take(seed, count) {
   const iterator = randomCommands(seed);
   return Array.from({ length: count }, () => iterator.next().value);
@@ -31,7 +34,9 @@ test("a seed fixes the commands", () => {
 
 test("every command on data is drawn", () => {
   const drawn = new Set(take(1, 50_000).map(([name]) => name.toLowerCase()));
-  expect(commands.map(({ name }) => name).filter((name) => !drawn.has(name) && !NOT_DRAWN.has(name))).toEqual(
-    [],
-  );
+  expect(
+    commands
+      .map(({ name }) => name)
+      .filter((name) => !drawn.has(name) && !NOT_DRAWN.has(name) && !isFromModule(name)),
+  ).toEqual([]);
 });

@@ -7,16 +7,24 @@ import { Reader } from "../../src/rdb/reader.js";
 import { Loader } from "../../src/snapshot/load.js";
 import { loadSnapshot } from "../../src/snapshot/snapshot.js";
 import { oldForms } from "../rdb/old-forms.js";
+import { SKETCH_USES } from "../sketches/sample.js";
 import { attempt, checkInvariants } from "../support/checked.js";
 import { campaign, TIMEOUT } from "./campaign.js";
 import { mutated } from "./mutate.js";
 
 const HEADER_BYTES = 9;
 const FOOTER_BYTES = 9;
-const FIXTURES = ["redis", "valkey", "redis-foreign", "valkey-foreign", "tallykv-12", "tallykv-streams"].map(
-  (name) => readFileSync(new URL(`../rdb/fixtures/${name}.rdb`, import.meta.url)),
-);
+const FIXTURES = [
+  "redis",
+  "valkey",
+  "redis-foreign",
+  "valkey-foreign",
+  "tallykv-12",
+  "tallykv-streams",
+  "tallykv-sketches",
+].map((name) => readFileSync(new URL(`../rdb/fixtures/${name}.rdb`, import.meta.url)));
 const USES = {
+  ...SKETCH_USES,
   string: [["bitcount"], ["pfcount"], ["pfadd", "a"], ["append", "a"]],
   list: [["lrange", 0, -1], ["lpop"]],
   set: [["smembers"], ["sadd", "a"], ["spop"]],

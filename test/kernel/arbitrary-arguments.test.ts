@@ -2,10 +2,23 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { commands } from "../../src/families/index.js";
 import { ReplyError, Tally } from "../../src/index.js";
+import { SKETCHES, withSketches } from "../sketches/sample.js";
 import { checkInvariants, numbered } from "../support/checked.js";
 import { FLOAT_EDGES, INTEGER_EDGES, KEYWORDS, ODD_STRINGS } from "../support/random/oddities.js";
 
-const KEYS = ["string", "counter", "bitmap", "sketch", "integers", "set", "zset", "hash", "list", "missing"];
+const KEYS = [
+  "string",
+  "counter",
+  "bitmap",
+  "sketch",
+  "integers",
+  "set",
+  "zset",
+  "hash",
+  "list",
+  "missing",
+  ...Object.keys(SKETCHES),
+];
 
 function filled() {
   const db = new Tally({ maxmemory: 4 * 2 ** 20 });
@@ -17,7 +30,7 @@ function filled() {
   db.zadd("zset", 1, "a", 2, 1);
   db.hsetex("hash", "EX", 1000, "FIELDS", 2, "a", 1, 1, "text");
   db.rpush("list", "a", 1, 2);
-  return db;
+  return withSketches(db);
 }
 
 const key = fc.constantFrom(...KEYS);

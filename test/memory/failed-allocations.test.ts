@@ -6,6 +6,7 @@ import { engineOf } from "../../src/client/internals.js";
 import { commands, commandTable } from "../../src/families/index.js";
 import { Tally } from "../../src/index.js";
 import { keysOf, WRITE } from "../../src/kernel/command.js";
+import { items, SKETCHES, withSketches } from "../sketches/sample.js";
 import { attempt, checkInvariants, failingAfter, numbered } from "../support/checked.js";
 import { contentsOf } from "../support/contents.js";
 
@@ -16,6 +17,7 @@ const valued = (names) => names.flatMap((name) => [name, `${name} value`]);
 
 /** Each value is just short of a change of form. */
 const SETUPS = {
+  ...SKETCHES,
   string: (db) => db.set("string", "hello world", "EX", 100),
   counter: (db) => db.set("counter", "41"),
   long: (db) => db.set("long", LONG),
@@ -66,6 +68,8 @@ const dumped = (key) => {
   SETUPS[key](db);
   return db.dump(key);
 };
+
+const sample = withSketches(new Tally());
 
 const WRITES = [
   ["set", "new", LONG, "EX", 10],
@@ -191,6 +195,32 @@ const WRITES = [
   ["xsetid", "stream", 500],
   ["xcfgset", "stream", "IDMP-MAXSIZE", 1],
   ["xidmprecord", "stream", "q", "new", 3],
+  ["bf.reserve", "new", 0.01, 1000],
+  ["bf.add", "new", LONG],
+  ["bf.madd", "bloom", ...items(0, 80)],
+  ["bf.insert", "new", "CAPACITY", 2, "ITEMS", ...items(0, 9)],
+  ["bf.loadchunk", "new", ...sample.bf.scandump("bloom", 0)],
+  ["bf.loadchunk", "bloom", 9, new Uint8Array(8)],
+  ["cf.reserve", "new", 1000],
+  ["cf.add", "new", LONG],
+  ["cf.addnx", "cuckoo", "one more"],
+  ["cf.insert", "cuckoo", "ITEMS", ...items(0, 40)],
+  ["cf.insertnx", "new", "CAPACITY", 4, "ITEMS", ...items(0, 12)],
+  ["cf.del", "cuckoo", "item 1"],
+  ["cf.loadchunk", "new", ...sample.cf.scandump("cuckoo", 0)],
+  ["cms.initbydim", "new", 100, 3],
+  ["cms.initbyprob", "new", 0.01, 0.01],
+  ["cms.incrby", "counts", "a", 1, LONG, 2],
+  ["cms.merge", "counts", 2, "counts", "counts"],
+  ["topk.reserve", "new", 5],
+  ["topk.add", "leaders", ...Array(90).fill("a"), LONG],
+  ["topk.incrby", "leaders", LONG, 5000, "a", 6000, "b", 7000, "c", 8000],
+  ["tdigest.create", "new"],
+  ["tdigest.reset", "digest"],
+  ["tdigest.add", "digest", ...numbered(300)],
+  ["tdigest.merge", "digest", 1, "digest", "COMPRESSION", 50],
+  ["tdigest.merge", "new", 2, "digest", "digest"],
+  ...Object.keys(SKETCHES).map((key) => ["restore", "string", 50, dumped(key), "REPLACE"]),
   ["sort", "list", "ALPHA", "STORE", "set"],
   ["del", "string", LONG, "zset"],
   ["del", "string", "hash", "plain", "new"],

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { toBytes, toText } from "../../src/bytes.js";
 import { ReplyError } from "../../src/reply-error.js";
+import { writeReply } from "../../src/resp/replies.js";
 import { RespWriter } from "../../src/resp/writer.js";
 import * as shape from "../../src/shape.js";
 
@@ -33,7 +34,7 @@ describe("the RESP writer", () => {
   ])("writes reply %#", (replyShape, result, resp2, resp3 = resp2) => {
     const written = [2, 3].map((protocol) => {
       const writer = new RespWriter(protocol);
-      writer.reply(replyShape, result);
+      writeReply(writer, replyShape, result);
       return toText(writer.take()).replaceAll("\r\n", "|");
     });
     expect(written).toEqual([resp2, resp3]);

@@ -37,6 +37,9 @@ async function streamAt(call, key, isWhole) {
   return [info.entries, info["last-generated-id"], info["max-deleted-entry-id"], groups];
 }
 
+/** A probabilistic type's saved fields, less the payload's version and checksum. */
+const payloadAt = async (call, key) => text(await call("DUMP", key)).slice(0, -10);
+
 const READERS = {
   string: async (call, key) => text(await call("GET", key)),
   list: async (call, key) => (await call("LRANGE", key, 0, -1)).map(text),
@@ -61,7 +64,7 @@ async function read(call, isWhole) {
       contents[`${database}/${text(key)}`] = {
         type,
         deadline,
-        value: await READERS[type]?.(call, key, isWhole),
+        value: await (READERS[type] ?? payloadAt)(call, key, isWhole),
       };
     }
   }

@@ -1,6 +1,6 @@
 // Compiled by types.test.ts, never run.
 import { expectTypeOf } from "vitest";
-import { type Reply, Tally } from "../../src/index.js";
+import { type Reply, type ReplyError, Tally } from "../../src/index.js";
 
 const db = new Tally();
 const { bytes } = db;
@@ -79,3 +79,9 @@ expectTypeOf(bytes.get("k")).toEqualTypeOf<Uint8Array | null>();
 expectTypeOf(bytes.hgetall("k")).toEqualTypeOf<[Uint8Array, Uint8Array][]>();
 expectTypeOf(bytes.zrange("k", 0, -1, "WITHSCORES")).toEqualTypeOf<[Uint8Array, number][]>();
 expectTypeOf(bytes.call("GET", "k")).toEqualTypeOf<Reply<Uint8Array>>();
+
+expectTypeOf(db.bf.add("k", "a")).toEqualTypeOf<boolean>();
+expectTypeOf(db.cms.query("k", ["a", "b"])).toEqualTypeOf<number[]>();
+expectTypeOf(bytes.topk.list("k")).toEqualTypeOf<Uint8Array[]>();
+expectTypeOf(db.tdigest.quantile("k", new Float64Array(2))).toEqualTypeOf<number[]>();
+expectTypeOf(db.multi().cf.count("k", "a").get("k").exec()[0]).toEqualTypeOf<number | ReplyError>();

@@ -3,7 +3,8 @@ import { tooManyArguments } from "../../errors.js";
 import { container } from "../../families/shared/container.js";
 import { type Command, FAST, NO_SCRIPT, quoted, TAKES_INTEREST } from "../../kernel/command.js";
 import { globMatcher } from "../../kernel/glob.js";
-import { Frames, RespWriter } from "../../resp/writer.js";
+import { Frames, writePush } from "../../resp/replies.js";
+import { RespWriter } from "../../resp/writer.js";
 import { bulks, integer, Shaped } from "../../shape.js";
 import type { Kind } from "../channels.js";
 import type { Connection } from "../connection.js";
@@ -20,7 +21,7 @@ function confirmEach(
   const writer = new RespWriter(connection.wire.writer.protocol);
   for (const name of names) {
     if (name !== null) connection.hub.channels[change](connection, kind, name);
-    writer.push([verb, name, new Shaped(integer, connection.subscriptions.countFor(kind))]);
+    writePush(writer, [verb, name, new Shaped(integer, connection.subscriptions.countFor(kind))]);
   }
   return new Frames(writer.take());
 }

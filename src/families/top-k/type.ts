@@ -55,7 +55,7 @@ export const topKType = moduleType({
     const [k, width, depth, decay] = [fields.integer(), fields.integer(), fields.integer(), fields.double()];
     demand(fits(k, width, depth) && decay > 0 && decay <= 1, "a Top-K's size or decay");
     const buckets = fields.bytes(width * depth * BUCKET_BYTES);
-    const heap = new Uint32Array(fields.bytes(4 * k * ENTRY_WORDS).slice().buffer);
+    const heap = new Uint32Array(new Uint8Array(fields.bytes(4 * k * ENTRY_WORDS)).buffer);
     const top = new TopK(core, newDraft(core, TOP_K)).setUp(k, width, depth, decay);
     top.set(TOP_K_CHANCES, heap[PADDING]).layers[0].bytes.set(buckets);
     for (let at = 0; at < k; at++) {

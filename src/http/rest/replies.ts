@@ -2,6 +2,7 @@
 
 import { encoder } from "../../bytes.js";
 import { LEAST_REPLY_ROOM, standInFor } from "../../kernel/reply-size.js";
+import { writeReply } from "../../resp/replies.js";
 import { RespWriter } from "../../resp/writer.js";
 import { bulk, type Result } from "../../shape.js";
 import { Refusal } from "../refusal.js";
@@ -47,8 +48,8 @@ export class Replies {
 
   add(result: Result): void {
     const room = Math.max(LEAST_REPLY_ROOM, MAX_REPLY_BYTES - this.length);
-    if (!this.#writer.replyWithin(room, bulk, result))
-      this.#writer.reply(bulk, standInFor(result, REPLY_LIMIT));
+    if (!this.#writer.within(room, () => writeReply(this.#writer, bulk, result)))
+      writeReply(this.#writer, bulk, standInFor(result, REPLY_LIMIT));
   }
 
   body(format: Format, isList: boolean): BodyInit {
