@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { BloomFilter } from "bloomfilter";
 import { Tally } from "../dist/index.js";
 import { Dice } from "../test/support/random/dice.js";
-import { idOf, numbered } from "./data.js";
+import { ids, idsAt, numbered } from "./data.js";
 import { alternate, compared, timeOnce } from "./timing.js";
 
 const require = createRequire(import.meta.url);
@@ -14,9 +14,9 @@ const { TDigest } = require("tdigest");
 
 const [ITEMS, BATCH] = [500_000, 1000];
 const dice = new Dice(5);
-const users = numbered(ITEMS, idOf);
+const users = ids(ITEMS);
 /** The n-th page comes about 1/n as often as the first. */
-const pages = numbered(ITEMS, () => `/page-${Math.floor(100_000 ** dice.fraction())}`);
+const pages = idsAt(numbered(ITEMS, () => Math.floor(100_000 ** dice.fraction())));
 const delays = numbered(ITEMS, () => -100 * Math.log(1 - dice.fraction()));
 const batchesOf = (all, size = BATCH) =>
   numbered(all.length / size, (at) => all.slice(at * size, (at + 1) * size));
@@ -140,7 +140,7 @@ function filled(type, add) {
 function errors() {
   const percent = (verdicts) => (100 * verdicts.filter(Boolean).length) / verdicts.length;
   const row = (work, ours, theirs) => ({ work, unit: "%", ours, against: theirs && "the bound", theirs });
-  const strangers = numbered(ITEMS, (at) => idOf(ITEMS + at));
+  const strangers = ids(ITEMS, ITEMS);
   const counts = new Map();
   for (const page of pages) counts.set(page, (counts.get(page) ?? 0) + 1);
   const ranked = [...counts].sort((a, b) => b[1] - a[1]);

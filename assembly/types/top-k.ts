@@ -108,12 +108,12 @@ function countIn(root: Layer, bucket: Leader, fingerprint: u32, amount: u32): u3
   let left = amount;
   if (bucket.fingerprint !== fingerprint) {
     // Each arrival may take one from the other item. The one that takes the last is the first to count.
-    let chance = power(root.get(TOP_K_DECAY), count);
-    while (left && count && chance > 0) {
-      if (nextChance(root) < chance) chance = power(root.get(TOP_K_DECAY), --count);
-      if (count) left--;
+    while (left && count) {
+      const chance = power(root.get(TOP_K_DECAY), count);
+      if (chance === 0) break;
+      count -= u32(nextChance(root) < chance);
+      left -= u32(count !== 0);
     }
-    if (count && count === bucket.count) return 0;
   }
   saveForUndo(changetype<usize>(bucket), 1);
   if (count === 0) bucket.fingerprint = fingerprint;

@@ -2,7 +2,7 @@
 
 import { type Bulk, toBytes, toText } from "../bytes.js";
 import { ReplyError } from "../reply-error.js";
-import { bulk, listOf, type Result, type Shape, Shaped } from "../shape.js";
+import { bulk, integer, listOf, type Result, type Shape, Shaped } from "../shape.js";
 
 function pairs(first: Shape, second: Shape, flat: Result[], asBytes: boolean): [unknown, unknown][] {
   const entries = new Array<[unknown, unknown]>(flat.length / 2);
@@ -47,8 +47,13 @@ export function present(shape: Shape, result: Result, asBytes: boolean): unknown
       const items: unknown[] = (result as Result[]).slice();
       for (let at = 0; at < items.length; at++) {
         const own = shape.kind === "tuple" ? shape.items[at] : shape.of;
-        if (own !== bulk || asBytes || typeof items[at] !== "string")
-          items[at] = present(own, items[at] as Result, asBytes);
+        const item = items[at];
+        // Most items are JS values already.
+        const isReady =
+          typeof item === "string"
+            ? own === bulk && !asBytes
+            : item === null || (own === integer && typeof item === "number");
+        if (!isReady) items[at] = present(own, item as Result, asBytes);
       }
       return items;
     }
