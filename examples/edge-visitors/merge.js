@@ -19,10 +19,13 @@ async function download(url) {
 
 const edges = await Promise.all(workerUrls.map(download));
 const redis = new Redis(redisUrl, { retryStrategy: null });
-const central = new Analytics({ store: redis });
+const central = new Analytics({
+  store: redis,
+  dimensions: ["source", "campaign", "browser", "device", "country"],
+});
 
 for (const edge of edges) await central.merge(edge);
 
-const visits = (await central.series()).reduce((sum, { events }) => sum + events, 0);
-console.log(`${await central.uniques()} visitors, ${visits} visits`);
+const events = (await central.series()).reduce((sum, { events }) => sum + events, 0);
+console.log(`${await central.uniques()} visitors, ${events} events`);
 await redis.quit();

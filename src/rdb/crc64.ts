@@ -32,15 +32,18 @@ export class Crc64 {
   update(bytes: Uint8Array): this {
     let { low, high } = this;
     let at = 0;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     for (const last = bytes.length - SLICES; at <= last; at += SLICES) {
-      const a = 0x700 | ((low ^ bytes[at]) & 255);
-      const b = 0x600 | (((low >>> 8) ^ bytes[at + 1]) & 255);
-      const c = 0x500 | (((low >>> 16) ^ bytes[at + 2]) & 255);
-      const d = 0x400 | ((low >>> 24) ^ bytes[at + 3]);
-      const e = 0x300 | ((high ^ bytes[at + 4]) & 255);
-      const f = 0x200 | (((high >>> 8) ^ bytes[at + 5]) & 255);
-      const g = 0x100 | (((high >>> 16) ^ bytes[at + 6]) & 255);
-      const h = (high >>> 24) ^ bytes[at + 7];
+      low ^= view.getInt32(at, true);
+      high ^= view.getInt32(at + 4, true);
+      const a = 0x700 | (low & 255);
+      const b = 0x600 | ((low >>> 8) & 255);
+      const c = 0x500 | ((low >>> 16) & 255);
+      const d = 0x400 | (low >>> 24);
+      const e = 0x300 | (high & 255);
+      const f = 0x200 | ((high >>> 8) & 255);
+      const g = 0x100 | ((high >>> 16) & 255);
+      const h = high >>> 24;
       low = lows[a] ^ lows[b] ^ lows[c] ^ lows[d] ^ lows[e] ^ lows[f] ^ lows[g] ^ lows[h];
       high = highs[a] ^ highs[b] ^ highs[c] ^ highs[d] ^ highs[e] ^ highs[f] ^ highs[g] ^ highs[h];
     }
