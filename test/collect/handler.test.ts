@@ -23,7 +23,7 @@ function collecting(options = {}, clock = newClock(), store = new Tally({ now: c
   const request = (init) => handle(new Request("https://stats.example.com/c", init));
   const send = async (path, fields, headers) => (await request(beacon(SITE + path, fields, headers))).status;
   const eventsBy = async (name) =>
-    Object.fromEntries((await site.breakdown({ by: name })).map((row) => [row.value, row.events]));
+    Object.fromEntries((await site.breakdown({ by: name })).map((row) => [row.name, row.events]));
   return { clock, store, site, request, send, eventsBy };
 }
 

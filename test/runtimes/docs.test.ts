@@ -31,6 +31,8 @@ test.each([
   "docs/limits.md",
   "docs/scripts.md",
   "docs/streams.md",
+  "docs/structures.md",
+  "docs/web-analytics.md",
 ])("the snippets of %s, in order", (page) => {
   runChecked(snippetsOf(page).join("\n"));
 });
