@@ -32,6 +32,8 @@ import { MULTIPLIER_32, murmur64 } from "../structures/murmur";
 defineEncoding(CUCKOO, createLayers, releaseLayers, sizeOfLayers, rebaseLayers);
 
 const FREE: u32 = 0;
+/** The host counts layers before a command. This stops one command that repeats an item from adding layers for ever. */
+const MOST_LAYERS: u32 = 1024;
 
 /** That of the filter at hand. */
 let bucketSize: u32 = 0;
@@ -102,7 +104,8 @@ function add(root: Layer, hash: u64): bool {
   if (!slot) {
     if (displace(root, hash)) return true;
     const buckets = root.newest.get(CUCKOO_BUCKETS) * root.get(CUCKOO_EXPANSION);
-    if (buckets === 0 || buckets * f64(bucketSize) > LARGEST_LAYER) return false;
+    if (buckets === 0 || root.length >= MOST_LAYERS || buckets * f64(bucketSize) > LARGEST_LAYER)
+      return false;
     layersAdd(root, u32(buckets) * bucketSize).set(CUCKOO_BUCKETS, buckets);
     slot = find(root, hash, FREE);
   }

@@ -4,6 +4,7 @@ import { engineOf } from "../../src/client/internals.js";
 import { Session } from "../../src/kernel/session.js";
 import { ReplyError } from "../../src/reply-error.js";
 import { splitInline } from "../../src/resp/inline.js";
+import { writeError, writeReply } from "../../src/resp/replies.js";
 import { RespWriter } from "../../src/resp/writer.js";
 
 /** A page cannot show much more, however large the value is. */
@@ -65,10 +66,10 @@ export function redisCli(db) {
     const writer = new RespWriter();
     try {
       const command = session.resolve(name, args);
-      writer.reply(command.reply, session.execute(command, args));
+      writeReply(writer, command.reply, session.execute(command, args));
     } catch (error) {
       if (!(error instanceof ReplyError)) throw error;
-      writer.error(error.message);
+      writeError(writer, error.message);
     }
     const text = printed(writer.take(), toText(name).toLowerCase() === "info");
     return { text, isError: text.startsWith("(error)") };

@@ -3,15 +3,14 @@ import { ReplyError } from "../reply-error.js";
 type Method = (...args: unknown[]) => unknown;
 
 /** Makes `owner.bf.add` a way to call `owner["bf.add"]`. Each owner gets its object on first use. */
-function installGroup(prototype: object, group: string, names: readonly string[]): void {
+function installGroup(prototype: object, group: string, names: readonly string[][]): void {
+  const members = names.filter(([first]) => first === group);
   function get(this: Record<string, Method>): object {
-    const value = Object.fromEntries(
-      names.map((name) => [name.slice(group.length + 1), this[name].bind(this)]),
-    );
+    const value = Object.fromEntries(members.map((parts) => [parts[1], this[parts.join(".")].bind(this)]));
     if (this !== prototype) Object.defineProperty(this, group, { value });
     return value;
   }
-  if (!(group in prototype)) Object.defineProperty(prototype, group, { get, configurable: true });
+  Object.defineProperty(prototype, group, { get, configurable: true });
 }
 
 /** Gives a class a method for each command, unless it has one of that name already. Names with a dot are also grouped. */
@@ -28,13 +27,9 @@ export function installMethods<Command extends { readonly name: string }>(
       configurable: true,
     });
   }
-  const dotted = commands.map(({ name }) => name).filter((name) => name.includes("."));
-  for (const group of new Set(dotted.map((name) => name.split(".")[0])))
-    installGroup(
-      prototype,
-      group,
-      dotted.filter((name) => name.startsWith(`${group}.`)),
-    );
+  const names = commands.map(({ name }) => name.split("."));
+  for (const [group, member] of names)
+    if (member && !(group in prototype)) installGroup(prototype, group, names);
 }
 
 /** Gives a class a method for each name that it lacks. The method leaves it to `call` to say why there is no such command. */

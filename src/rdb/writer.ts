@@ -26,6 +26,8 @@ export function concatenate(chunks: readonly Uint8Array[]): Uint8Array {
 
 /** Writes RDB's primitives in chunks that start small and grow, so that a short DUMP stays cheap. */
 export class Writer {
+  /** How many chunks the sink has had. */
+  chunks = 0;
   private chunk = new Uint8Array(FIRST_CHUNK_BYTES);
   private at = 0;
   private readonly checksum = new Crc64();
@@ -135,6 +137,7 @@ export class Writer {
   }
 
   private nextChunk(): void {
+    this.chunks++;
     const length = Math.min(this.chunk.length * 8, LARGEST_CHUNK_BYTES);
     this.end();
     this.chunk = new Uint8Array(length);

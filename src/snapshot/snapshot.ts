@@ -67,8 +67,11 @@ function* writeDatabase(writer: Writer, { core, eviction, types }: Engine, datab
     const names: Handle[] = [];
     position = keyspace.visitBatch(position, (name) => names.push(name));
     for (const name of names) {
+      const { chunks } = writer;
       const rest = writeKey(name);
       if (rest) yield* rest;
+      // Values that are each small enough for one step may together be large.
+      if (writer.chunks > chunks) yield;
     }
     yield;
   } while (position !== 0);

@@ -123,7 +123,6 @@ export interface CoreExports {
   bloomAdd(root: Address, bytes: Address, items: Address, count: number): number;
   bloomHas(root: Address, bytes: Address, items: Address, count: number): void;
   countMinAdd(root: Address, bytes: Address, items: Address, count: number): void;
-  countMinMerge(root: Address, sources: Address, count: number, total: number): Flag;
   cuckooAdd(root: Address, bytes: Address, items: Address, count: number, onlyNew: boolean): void;
   cuckooCount(root: Address, bytes: Address, items: Address, count: number): void;
   cuckooRemove(root: Address, bytes: Address, length: number): Flag;

@@ -15,12 +15,14 @@ const table = /* @__PURE__ */ new Int32Array(4 * 256).map((_, entry) => {
 export const crc32: Crc32 = (bytes, before) => {
   let sum = ~before;
   let at = 0;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   for (const last = bytes.length - 4; at <= last; at += 4) {
+    sum ^= view.getInt32(at, true);
     sum =
-      table[0x300 | ((sum ^ bytes[at]) & 255)] ^
-      table[0x200 | (((sum >>> 8) ^ bytes[at + 1]) & 255)] ^
-      table[0x100 | (((sum >>> 16) ^ bytes[at + 2]) & 255)] ^
-      table[(sum >>> 24) ^ bytes[at + 3]];
+      table[0x300 | (sum & 255)] ^
+      table[0x200 | ((sum >>> 8) & 255)] ^
+      table[0x100 | ((sum >>> 16) & 255)] ^
+      table[sum >>> 24];
   }
   for (; at < bytes.length; at++) sum = table[(sum ^ bytes[at]) & 255] ^ (sum >>> 8);
   return ~sum >>> 0;

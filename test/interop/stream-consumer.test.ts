@@ -6,7 +6,7 @@ import { eventually, served } from "../replication/support.js";
 
 const EXAMPLE = fileURLToPath(new URL("../../examples/stream-consumer/consumer.js", import.meta.url));
 
-test("the example records a stream, takes over from a dead consumer, and counts a redelivery as the docs say", async () => {
+test("the example records a stream, takes over from a dead consumer, and counts a redelivery once", async () => {
   const { db, port } = await served();
   const site = new Analytics({ store: db });
   const time = Date.now();
@@ -14,10 +14,10 @@ test("the example records a stream, takes over from a dead consumer, and counts 
   db.xgroup("CREATE", "events", "analytics", 0, "MKSTREAM");
   // A consumer took two events, and died when it had recorded the first.
   const first = { user: "ann", item: "hat", event: "view" };
-  add(first);
+  const eventId = add(first);
   add({ user: "bo", item: "scarf", event: "view" });
   db.xreadgroup("GROUP", "analytics", "dead", "STREAMS", "events", ">");
-  await site.track({ ...first, time });
+  await site.track({ ...first, time, eventId });
   add({ user: "cy", event: "view" });
   const refused = db.xadd("events", "9000000000000000-0", { user: "dee" });
 
@@ -31,9 +31,9 @@ test("the example records a stream, takes over from a dead consumer, and counts 
   await eventually(() => expect(errors).toContain(`Left out ${refused}`));
 
   expect(await site.uniques()).toBe(3);
-  expect(await site.series()).toMatchObject([{ events: 4 }]);
+  expect(await site.series()).toMatchObject([{ events: 3 }]);
   expect(await site.top()).toEqual([
-    { item: "hat", count: 2 },
+    { item: "hat", count: 1 },
     { item: "scarf", count: 1 },
   ]);
 });

@@ -31,6 +31,7 @@ describe("the tarball", () => {
       "@assemblyscript",
       "@hono",
       "@streamparser",
+      "bowser",
       "chartist",
       "crawler-user-agents",
       "dayjs",
@@ -70,10 +71,11 @@ describe("size", () => {
     ["tallykv/web", "browser"],
     ["tallykv/http", "browser"],
     ["tallykv/node", "node"],
-  ])("%s needs no other package, and no CommonJS", async (entry, platform) => {
+  ])("%s needs no CommonJS of ours, and only the collector needs other packages", async (entry, platform) => {
     const paths = Object.keys((await bundle(entry, { platform })).metafile.inputs);
     const packages = new Set(paths.flatMap((path) => path.match(/(?<=node_modules\/)[^/]+/) ?? []));
-    expect([...packages].sort()).toEqual(["tallykv"]);
+    const others = entry === "tallykv/http" ? ["bowser", "crawler-user-agents", "ipaddr.js"] : [];
+    expect([...packages].sort()).toEqual([...others, "tallykv"]);
     expect(paths.filter((path) => /dist\/(cli|cjs)\//.test(path))).toEqual([]);
     expect(paths.some((path) => path.includes("dist/dashboard/"))).toBe(entry === "tallykv/http");
   });

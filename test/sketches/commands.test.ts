@@ -44,6 +44,13 @@ test("full filters and counters say so, and keep what they have", () => {
   expect(db.cms.query("counts", "a")).toEqual([2 ** 32 - 1]);
 });
 
+test("one item over and over gives a cuckoo filter only so many layers", () => {
+  const db = new Tally();
+  expect(db.cf.insert("k", "CAPACITY", 4, "ITEMS", Array(4200).fill("a")).at(-1)).toBe(false);
+  expect(Tally.fromSnapshot(db.snapshot()).cf.info("k")["Number of filters"]).toBe(1024);
+  expect(() => db.cf.add("k", "b")).toThrow("Maximum expansions reached");
+});
+
 test("a t-digest of few values is exact", () => {
   const { tdigest } = new Tally();
   tdigest.create("k");
