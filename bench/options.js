@@ -4,7 +4,7 @@ import { Tally } from "../dist/index.js";
 import { Dice } from "../test/support/random/dice.js";
 import { idOf, numbered } from "./data.js";
 import { detailedEvents, MONTH, START } from "./events.js";
-import { connect, infoField } from "./redis.js";
+import { connect } from "./redis.js";
 import { alternate, compared, timeOnce } from "./timing.js";
 
 const now = () => START + MONTH;
@@ -96,9 +96,12 @@ async function countries(redis) {
   }));
   async function bytesWith(options) {
     await client.flushall();
-    const before = await infoField(client, "used_memory");
     await new Analytics({ ...options, store: client, now }).trackAll(events);
-    return (await infoField(client, "used_memory")) - before;
+    // `used_memory` would also count what the scripts have left for Lua's collector.
+    const sizes = await Promise.all(
+      (await client.keys("*")).map((key) => client.memory("USAGE", key, "SAMPLES", 0)),
+    );
+    return sizes.reduce((sum, size) => sum + size, 0);
   }
   const plain = await bytesWith({});
   const ours = (await bytesWith({ dimensions: ["country"], keepEvents: false })) - plain;

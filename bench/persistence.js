@@ -10,7 +10,7 @@ import { open } from "../dist/node/index.js";
 import { program } from "../test/support/real-server.js";
 import { connectRaw } from "../test/support/resp-client.js";
 import { idsAt, randomIntegers } from "./data.js";
-import { timeOnce } from "./timing.js";
+import { alternate, compared, timeOnce } from "./timing.js";
 
 const WRITES_A_KEY = 3;
 const PIPELINE = 64;
@@ -54,12 +54,16 @@ const ourWriteRate = (keys) =>
     return (1000 * writes) / elapsed;
   });
 
-async function theirWriteRate(call, port, keys) {
-  await call("CONFIG", "SET", "appendfsync", "everysec", "appendonly", "yes");
-  while (/aof_rewrite_(in_progress|scheduled):1/.test(await call("INFO", "persistence"))) await sleep(20);
+async function theirWriteRate({ port }, keys) {
+  const client = await connectRaw(port);
+  await client.call("CONFIG", "SET", "appendfsync", "everysec", "appendonly", "yes");
+  while (/aof_rewrite_(in_progress|scheduled):1/.test(await client.call("INFO", "persistence")))
+    await sleep(20);
   const load = ["-P", PIPELINE, "-n", WRITES_A_KEY * keys, "-r", Math.ceil(keys / 10), "-t", "set", "--csv"];
   const args = ["-h", "127.0.0.1", "-p", port, ...load].map(String);
   const { stdout } = await promisify(execFile)(program("redis-benchmark"), args);
+  await client.run([["CONFIG", "SET", "appendonly", "no"], ["FLUSHALL"]]);
+  client.close();
   return Number(stdout.trim().split("\n").at(-1).split('","')[1]);
 }
 
@@ -81,8 +85,7 @@ async function measureRedis({ port }, keys) {
     await call("BGREWRITEAOF");
     while (/aof_rewrite_in_progress:1/.test(await call("INFO", "persistence"))) await sleep(20);
     const pause = /latest_fork_usec:(\d+)/.exec(await call("INFO", "stats"))[1] / 1000;
-    await call("FLUSHALL");
-    return { save, load, pause, rate: await theirWriteRate(call, port, keys) };
+    return { save, load, pause };
   } finally {
     await client.run([["CONFIG", "SET", "appendonly", "no"], ["FLUSHALL"]]);
     client.close();
@@ -90,8 +93,12 @@ async function measureRedis({ port }, keys) {
 }
 
 export async function run({ redis, keys = 1_000_000 }) {
-  const ours = { ...(await ourSnapshots(keys)), rate: await ourWriteRate(keys) };
+  const ours = await ourSnapshots(keys);
   const theirs = redis && (await measureRedis(redis, keys));
+  const rates = await alternate(
+    [() => ourWriteRate(keys), ...(redis ? [() => theirWriteRate(redis, keys)] : [])],
+    5,
+  );
   const row = (name, work, unit) => ({
     work,
     ours: ours[name],
@@ -102,7 +109,7 @@ export async function run({ redis, keys = 1_000_000 }) {
   return [
     row("save", `Save ${size}`, "ms"),
     row("load", `Load ${size}`, "ms"),
-    row("rate", "Logged SET under everysec", "writes/s"),
+    { work: "Logged SET under everysec", unit: "writes/s", ...compared("writes/s", ...rates) },
     row("pause", `Pause to compact ${size}`, "ms"),
   ];
 }

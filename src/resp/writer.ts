@@ -26,8 +26,9 @@ class Overflow {}
 /** Gathers replies or commands as RESP, until `take` hands them over in one piece. */
 export class RespWriter {
   private bytes = NO_BYTES;
-  private view = NO_VIEW;
-  private start = 0;
+  /** What has been written lies in this from `start` on. Others only read the two. */
+  view = NO_VIEW;
+  start = 0;
   private at = 0;
   private mostBytes = Infinity;
 
@@ -38,9 +39,9 @@ export class RespWriter {
     return this.at - this.start;
   }
 
-  /** What `take` would give, less so many bytes at its start. */
-  peek(skipped = 0): Uint8Array {
-    return this.bytes.subarray(this.start + skipped, this.at);
+  /** What `take` would give. */
+  peek(): Uint8Array {
+    return this.bytes.subarray(this.start, this.at);
   }
 
   /** Forgets the first bytes of what has been written. */

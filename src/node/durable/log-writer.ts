@@ -59,7 +59,7 @@ export class LogWriter {
     group.add(writes);
     if (this.unwritten) return;
     if (from === 0) mirror.begin(this.size, group.sum, this.syncedSize);
-    mirror.append(group.open.peek(from), from);
+    mirror.append(group.open, from);
   }
 
   /** Has the watchdog sync what is left unsynced for a second, or not. */

@@ -7,6 +7,7 @@
 // The header's size and sum are those of the file, after whatever the watchdog has written. A round lasts from the first
 // append until the program takes the bytes back. If the watchdog finds bytes of one round waiting twice, it writes them.
 
+import type { RespWriter } from "../../resp/writer.js";
 import { HEADER_BYTES, NUMBERS, WORDS, watch } from "./watchdog.js";
 
 /** The program writes at once when it has more than this. */
@@ -22,14 +23,14 @@ export interface Rescued {
 export class Mirror {
   readonly #words: Int32Array;
   readonly #numbers: Float64Array;
-  readonly #bytes: Uint8Array;
+  readonly #view: DataView;
   #length = 0;
 
   constructor(file: number, tag: string) {
     const buffer = new SharedArrayBuffer(HEADER_BYTES + GROUP_BYTES);
     this.#words = new Int32Array(buffer);
     this.#numbers = new Float64Array(buffer);
-    this.#bytes = new Uint8Array(buffer, HEADER_BYTES);
+    this.#view = new DataView(buffer, HEADER_BYTES);
     watch(file, tag, buffer);
   }
 
@@ -45,11 +46,14 @@ export class Mirror {
     numbers[NUMBERS.synced] = synced;
   }
 
-  /** `at` is the bytes' place in the round. Once some have not fitted, it takes no more. */
-  append(bytes: Uint8Array, at: number): void {
-    if (at !== this.#length || at + bytes.length > GROUP_BYTES) return;
-    this.#bytes.set(bytes, at);
-    this.#length = at + bytes.length;
+  /** Copies what the round's writer has from `from` on. Once some bytes have not fitted, it takes no more. */
+  append({ view, start, length }: RespWriter, from: number): void {
+    if (from !== this.#length || length > GROUP_BYTES) return;
+    // Most writes are so short that making a view to copy from would take longer than this loop.
+    let at = from;
+    for (; at + 4 <= length; at += 4) this.#view.setInt32(at, view.getInt32(start + at, true), true);
+    for (; at < length; at++) this.#view.setUint8(at, view.getUint8(start + at));
+    this.#length = length;
     Atomics.store(this.#words, WORDS.length, this.#length);
   }
 
