@@ -66,6 +66,11 @@ const EXHAUSTIVE = [
   "durable/background",
   "server/cli",
   "server/limits",
+  "analytics/atomic",
+  "report/import",
+  "report/real-forms",
+  "rest/reply-limit",
+  "web/log",
 ].map((name) => `test/${name}.test.ts`);
 
 const onCheckedCore = (name, files) => ({

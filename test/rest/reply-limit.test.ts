@@ -194,10 +194,12 @@ describe("over RESP", () => {
     const [subscriber, speaker] = [await client(), await client()];
     await speaker.ask('CONFIG SET client-output-buffer-limit "pubsub 1kb 0 0"');
     await subscriber.ask("SUBSCRIBE news");
-    const push = vi.spyOn(RespWriter.prototype, "push");
-    onTestFinished(() => push.mockRestore());
+    // A message starts with the word "message", which this method would write.
+    const text = vi.spyOn(RespWriter.prototype, "text");
+    onTestFinished(() => text.mockRestore());
     expect(await speaker.ask(`PUBLISH news ${"x".repeat(2000)}`)).toBe(":1|");
-    expect([await subscriber.rest(), push.mock.calls]).toEqual(["", []]);
+    expect(await subscriber.rest()).toBe("");
+    expect(text.mock.calls.flat()).not.toContain("message");
   });
 
   test("SCAN has no WITHTYPE, as in Redis", async () => {
