@@ -33,7 +33,7 @@ test("the example records a stream, takes over from a dead consumer, and counts 
   expect(await site.uniques()).toBe(3);
   expect(await site.series()).toMatchObject([{ events: 3 }]);
   expect(await site.top()).toEqual([
-    { item: "hat", count: 1 },
     { item: "scarf", count: 1 },
+    { item: "hat", count: 1 },
   ]);
 });
