@@ -1,6 +1,7 @@
 // "Columns and dates": the form, and the choices that it stands for.
+
+import { currentNameOf } from "../../src/analytics/time/zone-names.js";
 import { h, picker, redraw } from "../../src/dashboard/page/dom.js";
-import { currentNameOf } from "../../src/dashboard/zones.js";
 
 const ROLES = { user: "User", time: "Time", event: "Event name", item: "Item" };
 export const DATE_ORDERS = { dmy: "day, month, year", mdy: "month, day, year", ymd: "year, month, day" };

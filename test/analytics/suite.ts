@@ -255,6 +255,9 @@ export function analyticsSuite(backend) {
     test("takes two names of one zone as the same", async () => {
       await open({ timeZone: "Asia/Calcutta" }).track({ user: "ann" });
       expect(await open({ timeZone: "asia/kolkata" }).uniques()).toBe(1);
+      await expect(open({ timeZone: "Europe/Kyiv" }).uniques()).rejects.toThrow(
+        'timeZone "Asia/Kolkata", not "Europe/Kyiv"',
+      );
     });
 
     test.each([

@@ -129,6 +129,11 @@ describe("hours", () => {
     expect((await hoursOf(times, { timeZone: "Asia/Kolkata" })).map(({ events }) => events)).toEqual([1, 2]);
   });
 
+  it("are in a zone that the report calls by its current name", async () => {
+    const report = await reportOn("user,time\nann,2026-03-02T10:00Z\n", { timeZone: "Asia/Kolkata" });
+    expect(report.timeZone).toBe("Asia/Kolkata");
+  });
+
   it("add up over many batches", async () => {
     const rows = Array.from({ length: 110_000 }, (_, at) => `u${at % 70},2026-03-02T0${at % 2}:30:00Z\n`);
     const { hours } = await reportOn(`user,time\n${rows.join("")}`);

@@ -3,9 +3,9 @@
 import { eventNamesOf, outlineOf, type Outline as SiteOutline } from "../../analytics/query/outline.js";
 import { dayName } from "../../analytics/time/days.js";
 import { TimeZone } from "../../analytics/time/time-zone.js";
+import { currentNameOf } from "../../analytics/time/zone-names.js";
 import type { Outline } from "../protocol.js";
 import type { Subject } from "../subject.js";
-import { currentNameOf } from "../zones.js";
 
 const MAX_EVENT_NAMES = 1000;
 const USUAL_SETUP = 'await site.track({ user: "ann", event: "pageview", item: "/" });';
