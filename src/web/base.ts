@@ -6,7 +6,7 @@ import { freeze, isQuickToSave } from "../snapshot/frozen.js";
 import { writeSnapshotInSteps } from "../snapshot/snapshot.js";
 import { runToEnd, type Steps } from "../steps.js";
 import { HEADER_KEY } from "./format.js";
-import { type TallyStorage, traits } from "./storage.js";
+import type { TallyStorage } from "./storage.js";
 
 /** A page stays responsive with tasks of this length. */
 const SLICE_MS = 8;
@@ -38,15 +38,15 @@ function* partsOf(
 }
 
 /**
- * A large engine is copied, and the copy is written in slices while commands go on. A Durable Object has no memory to spare
- * for that, and no page to keep responsive, so there it is written at once.
+ * In a page, a large engine is copied, and the copy is written in slices while commands go on. Elsewhere it is written at
+ * once, since there is no page to keep responsive, and an edge worker has no memory to spare for the copy.
  */
 export async function takeParts(
   engine: Engine,
   storage: TallyStorage,
   atMoment: () => void,
 ): Promise<Uint8Array[]> {
-  const isAtOnce = isQuickToSave(engine) || traits.get(storage)?.sync !== undefined;
+  const isAtOnce = isQuickToSave(engine) || !("document" in globalThis);
   const steps = partsOf(engine, storage.partBytes, isAtOnce, atMoment);
   if (isAtOnce) return runToEnd(steps);
   for (let end = performance.now() + SLICE_MS; ; ) {

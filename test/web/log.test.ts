@@ -39,16 +39,23 @@ test("one saved event beside 100,000 users costs at most 3 puts and 8 KiB, over 
   );
 });
 
-test.each([1, 2, 3])(
-  "random writes, compactions and failures leave what the engine has (seed %i)",
-  async (seed) => {
+test.each([
+  [1, "page"],
+  [2, "page"],
+  [3, "page"],
+  [4, "worker"],
+])(
+  "random writes, compactions and failures leave what the engine has (seed %i, in a %s)",
+  async (seed, place) => {
+    if (place === "page") vi.stubGlobal("document", {});
+    onTestFinished(() => vi.unstubAllGlobals());
     const [dice, storage, write] = [new Dice(seed), memoryStorage([], 2 ** 16), randomWriter(seed)];
     let isFailing = true;
     const flaky = watched(storage, () => {
       if (isFailing && dice.oneIn(40)) throw new Error("disk full");
     });
     const { db, save } = await open(flaky, { now, autosave: seed !== 3, onError() {} });
-    // A base of this size is taken in slices, with writes in between.
+    // In a page, a base of this size is taken in slices, with writes in between.
     const ballast = db.session();
     for (let round = 0; round < 120; round++) {
       ballast.select(15);
