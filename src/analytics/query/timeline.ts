@@ -19,7 +19,7 @@ import { MAX_ROWS } from "./limits.js";
 
 /** More days than this are data and no slip. */
 const MOST_STRAY_DAYS = 3;
-/** But no day is that lies this long before the latest: a hundred years. */
+/** A cluster of any size is a slip if it ends this long before the latest day: a hundred years. */
 const LONGEST_HISTORY = 36_525;
 
 /** Where open ends stop: at the first and last recorded days, less strays such as 1970-01-01 or 2999-12-31. */
@@ -30,11 +30,12 @@ export function spanOfData(recorded: number[], today: number): Span {
     (best, days) => (distance(days) < distance(best) ? days : best),
     clusters[0],
   );
-  const kept = clusters
-    .filter((days) => days === nearest || (days[0] < today && days.length > MOST_STRAY_DAYS))
-    .flat();
-  const last = kept.at(-1) ?? -Infinity;
-  return { first: kept.find((day) => day >= last - LONGEST_HISTORY) ?? Infinity, last };
+  const kept = clusters.filter(
+    (days) => days === nearest || (days[0] < today && days.length > MOST_STRAY_DAYS),
+  );
+  const last = kept.at(-1)?.at(-1) ?? -Infinity;
+  const earliest = kept.find((days) => days[days.length - 1] >= last - LONGEST_HISTORY);
+  return { first: earliest?.[0] ?? Infinity, last };
 }
 
 /** The recorded days, laid out over the periods that a range touches. */
