@@ -2,7 +2,6 @@
 import type { Analytics } from "../analytics/analytics.js";
 import { compareCountings } from "../analytics/query/comparison.js";
 import { DAY, dayName, firstDayOf, MINUTE, periodOf } from "../analytics/time/days.js";
-import { currentNameOf } from "../analytics/time/zone-names.js";
 import type { Period } from "../analytics/types.js";
 import { type LoadOptions, loadSources } from "./load.js";
 import type { Breakdown, Report, Source, ValueSummary } from "./types.js";
@@ -69,7 +68,7 @@ export async function buildReport(sources: Source[], options: ReportOptions = {}
     eventsWithoutUser: loaded.eventsWithoutUser,
     online: loaded.online,
     lastEvent: new Date(loaded.lastEvent).toISOString(),
-    timeZone: currentNameOf(space.zone.name),
+    timeZone: space.zone.name,
     top: await site.top({ limit: top }),
     byEvent: await mostFrequent(site, eventCounts, top, Boolean(value)),
     days: series

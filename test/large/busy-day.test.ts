@@ -3,6 +3,7 @@ import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { Analytics } from "../../src/analytics/index.js";
 import { Tally } from "../../src/index.js";
+import { numbered } from "../support/checked.js";
 import { startServer } from "../support/real-server.js";
 
 const EVENTS = 6_400_000;
@@ -39,7 +40,7 @@ test.each(Object.keys(STORES))(
     const options = { store, values: true, now: () => NOON + EVENTS };
     const writer = new Analytics({ ...options, dimensions: [...DROPPED, ...KEPT] });
     for (let first = 0; first < EVENTS; first += BATCH)
-      await writer.trackAll(Array.from({ length: BATCH }, (_, at) => eventAt(first + at)));
+      await writer.trackAll(numbered(BATCH, (at) => eventAt(first + at)));
     const parts = () => store.keys("*:events:2026-03-02*");
     // Only the kept events can answer a question about two dimensions.
     const frenchPlans = () => new Analytics(options).breakdown({ by: "plan", where: { country: "FR" } });

@@ -2,14 +2,13 @@ import { shown } from "../checks.js";
 import type { Namespace } from "../schema/namespace.js";
 import { storeOf } from "../store/stores.js";
 import { dayName } from "../time/days.js";
-import { currentNameOf } from "../time/zone-names.js";
 
 function misfitOf(target: Namespace, source: Namespace, unkeptDays: number[]): string | undefined {
   const [ours, theirs] = [target.features, source.features];
   if (storeOf(target).identity === storeOf(source).identity && target.name === source.name)
     return "it is the same namespace";
   if (target.zone.name !== source.zone.name)
-    return `its timeZone is ${shown(currentNameOf(source.zone.name))}, and not ${shown(currentNameOf(target.zone.name))}`;
+    return `its timeZone is ${shown(source.zone.name)}, and not ${shown(target.zone.name)}`;
   if (source.counting === "hll" && target.counting !== "hll")
     return 'its counting is "hll", which keeps no ids to add';
   // A sketch cannot be split, so each must lie within one shard here.

@@ -10,7 +10,6 @@
 
 import { shown } from "../checks.js";
 import { TimeZone } from "../time/time-zone.js";
-import { currentNameOf } from "../time/zone-names.js";
 import type { Counting } from "../types.js";
 import type { Changes } from "./changes.js";
 import { CONFIGURABLE } from "./changes.js";
@@ -146,10 +145,7 @@ export class Settings {
     // Runtimes disagree on which alias of a zone is its name.
     if (stored.version === LAYOUT_VERSION) stored.timeZone = new TimeZone(String(stored.timeZone)).name;
     for (const [setting, ours] of Object.entries(this.fixed)) {
-      if (stored[setting] === ours) continue;
-      const named = (value: unknown): unknown =>
-        setting === "timeZone" ? currentNameOf(String(value)) : value;
-      throw this.#contradiction(setting, named(stored[setting]), named(ours));
+      if (stored[setting] !== ours) throw this.#contradiction(setting, stored[setting], ours);
     }
   }
 

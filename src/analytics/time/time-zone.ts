@@ -1,5 +1,6 @@
 import { shown } from "../checks.js";
 import { DAY } from "./days.js";
+import { currentNameOf } from "./zone-names.js";
 
 /** A zone's offsets during one UTC day. No zone changes its offset twice in a day. */
 interface Offsets {
@@ -14,7 +15,7 @@ const modulo = (value: number, length: number): number => value - Math.floor(val
 
 /** Converts between instants and a zone's wall clock. `Intl` is slow, so it is asked once a day, not once an event. */
 export class TimeZone {
-  /** The runtime's own spelling, the same for every alias of a zone. */
+  /** The zone's current name, the same for every alias of it. */
   readonly name: string = "UTC";
   readonly #format?: Intl.DateTimeFormat;
   readonly #days = new Map<number, Offsets>();
@@ -28,7 +29,7 @@ export class TimeZone {
         cause,
       });
     }
-    this.name = this.#format.resolvedOptions().timeZone;
+    this.name = currentNameOf(this.#format.resolvedOptions().timeZone);
   }
 
   dayOf(time: number): number {

@@ -3,7 +3,6 @@
 import { eventNamesOf, outlineOf, type Outline as SiteOutline } from "../../analytics/query/outline.js";
 import { dayName } from "../../analytics/time/days.js";
 import { TimeZone } from "../../analytics/time/time-zone.js";
-import { currentNameOf } from "../../analytics/time/zone-names.js";
 import type { Outline } from "../protocol.js";
 import type { Subject } from "../subject.js";
 
@@ -35,7 +34,6 @@ export async function outline(known: Known): Promise<Outline> {
   const events = await eventNamesOf(site);
   return {
     ...facts,
-    timeZone: currentNameOf(facts.timeZone),
     events: events.slice(0, MAX_EVENT_NAMES),
     isLive: !isStill,
     notes: loaded?.notes,
